@@ -1,0 +1,158 @@
+"""wm: memory and guard for coding agents. This module, `wm.cli` and `wm.kit` are the plugin API."""
+
+from wm import hookspecs
+from wm.agents import AgentEvent, Client, Edit, Launch, Reply, Step
+from wm.checking import Change, Check, Finding, Linter, Severity, check, introduced
+from wm.code.language import Language
+from wm.code.outline import (
+    ANY_NAME,
+    FORWARDING_KINDS,
+    FUNCTION_KINDS,
+    TYPE_KINDS,
+    Declarations,
+    Definition,
+    Expr,
+    Guard,
+    Kind,
+    Op,
+    Outline,
+    Reference,
+    Scope,
+    Use,
+    dotted,
+    last_name,
+)
+from wm.code.resolver import Resolver
+from wm.code.snapshot import Snapshot
+from wm.code.source import Source, Symbol
+from wm.code.values import (
+    UNKNOWN,
+    Answer,
+    Container,
+    Missing,
+    Module,
+    Place,
+    Thing,
+    Value,
+    Values,
+    found,
+    sources_of,
+)
+from wm.code.vocabulary import Library, libraries_with
+from wm.database import Database, schema_editor, schema_version
+from wm.domains import DomainModel, Example, Role, Verb
+from wm.errors import OutOfTime, WmError
+from wm.files import Unreadable, normalise, read_text, stamp, write_text
+from wm.hookspecs import hookimpl
+from wm.journal import (
+    ERASED,
+    Event,
+    Head,
+    HeadMoved,
+    Journal,
+    Json,
+    Storage,
+    StorageBackend,
+    Stream,
+    content_id,
+)
+from wm.masking import mask_text
+from wm.operations import contained, current_operation, operation
+from wm.project import Project
+from wm.projections import Projection, View
+from wm.rules import Correction, Learner, Rule, RuleType
+from wm.tools import Tool
+from wm.vcs import git, git_ignores, git_paths
+from wm.version import __version__
+
+__all__ = [
+    "ANY_NAME",
+    "ERASED",
+    "FORWARDING_KINDS",
+    "FUNCTION_KINDS",
+    "TYPE_KINDS",
+    "UNKNOWN",
+    "AgentEvent",
+    "Answer",
+    "Change",
+    "Check",
+    "Client",
+    "Container",
+    "Correction",
+    "Database",
+    "Declarations",
+    "Definition",
+    "DomainModel",
+    "Edit",
+    "Event",
+    "Example",
+    "Expr",
+    "Finding",
+    "Guard",
+    "Head",
+    "HeadMoved",
+    "Journal",
+    "Json",
+    "Kind",
+    "Language",
+    "Launch",
+    "Learner",
+    "Library",
+    "Linter",
+    "Missing",
+    "Module",
+    "Op",
+    "OutOfTime",
+    "Outline",
+    "Place",
+    "Project",
+    "Projection",
+    "Reference",
+    "Reply",
+    "Resolver",
+    "Role",
+    "Rule",
+    "RuleType",
+    "Scope",
+    "Severity",
+    "Snapshot",
+    "Source",
+    "Step",
+    "Storage",
+    "StorageBackend",
+    "Stream",
+    "Symbol",
+    "Thing",
+    "Tool",
+    "Unreadable",
+    "Use",
+    "Value",
+    "Values",
+    "Verb",
+    "View",
+    "WmError",
+    "__version__",
+    "check",
+    "contained",
+    "content_id",
+    "current_operation",
+    "dotted",
+    "found",
+    "git",
+    "git_ignores",
+    "git_paths",
+    "hookimpl",
+    "hookspecs",
+    "introduced",
+    "last_name",
+    "libraries_with",
+    "mask_text",
+    "normalise",
+    "operation",
+    "read_text",
+    "schema_editor",
+    "schema_version",
+    "sources_of",
+    "stamp",
+    "write_text",
+]

@@ -1,0 +1,5 @@
+"""What a plugin needs to add a command. Import it inside `wm_commands`, since click is slow."""
+
+from wm.cli.commands import command, emit, group, json_option, table
+
+__all__ = ["command", "emit", "group", "json_option", "table"]

@@ -1,0 +1,1 @@
+"""The index: outlines of files, and the resolver that joins them."""

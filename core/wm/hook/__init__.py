@@ -1,0 +1,1 @@
+"""The hook surface: agent events in, answers out."""

@@ -1,0 +1,125 @@
+"""Answers one hook event. Whatever goes wrong, the agent's work goes on and the user is told."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+
+import wm_hook
+from wm import hookspecs
+from wm.agents import AgentEvent, Client, Reply
+from wm.errors import WmError, explain
+from wm.journal import content_id
+from wm.location import Location, locate
+from wm.operations import operation
+from wm.project import Project
+
+# Checkers stop by themselves at this point, with what they have; the hard limit is for a hang.
+_SOFT_LIMIT_SECONDS = 3
+
+
+class _Exchange:
+    """One event on its way through wm. What is known so far serves to report a failure."""
+
+    def __init__(self, open_project: Callable[[Location], Project], folder: Path) -> None:
+        self._open_project = open_project
+        self._folder = folder
+        self.client: Client | None = None
+        self.event: AgentEvent | None = None
+        self.reply: Reply | None = None
+        self.problems: list[str] = []
+        self.data: Path | None = None
+
+    def run(self, client_name: str, payload: bytes) -> None:
+        with operation(_SOFT_LIMIT_SECONDS) as current:
+            self.problems = current.problems
+            try:
+                self.reply = self._reply(client_name, payload)
+            except Exception as error:
+                self.reply = Reply()
+                current.report(f"checks are off: {explain(error)}")
+
+    def _reply(self, client_name: str, payload: bytes) -> Reply:
+        home = locate(self._folder, os.environ.get(wm_hook.DATA_VARIABLE))
+        if not home.has_memory:
+            return Reply()
+        self.data = home.data
+        project = self._open_project(home)
+        self.problems += project.problems
+        clients = project.plugins.collect(hookspecs.wm_clients)
+        self.client = next((each for each in clients if each.name == client_name), None)
+        if self.client is None:
+            raise WmError(f"the plugin for the client `{client_name}` is disabled or missing")
+        self.event = event = self.client.decode(_parse(payload))
+        if event is None:
+            return Reply()
+        location = _location_of(event, home)
+        if location != home:
+            project = self._open_project(location)
+        return Reply.merge(
+            project.plugins.collect(hookspecs.wm_agent_event, project=project, event=event)
+        )
+
+
+def answer(
+    open_project: Callable[[Location], Project], client: str, folder: str, payload: bytes
+) -> bytes:
+    exchange = _Exchange(open_project, Path(folder))
+    worker = threading.Thread(target=exchange.run, args=(client, payload), daemon=True)
+    worker.start()
+    worker.join(wm_hook.TIME_LIMIT_SECONDS)
+    reply, problems = exchange.reply, list(exchange.problems)
+    if reply is None:
+        reply = Reply()
+        problems.append(f"checks are off: no answer within {wm_hook.TIME_LIMIT_SECONDS} seconds")
+    if news := [problem for problem in problems if _is_news(problem, exchange)]:
+        notice = "\n".join(f"wm: {problem}" for problem in news)
+        reply = Reply.merge([reply, Reply(notice=notice)])
+    if exchange.client:
+        return exchange.client.encode(exchange.event, reply).encode()
+    # With no client to word it, use the key that most of them show to the user.
+    return json.dumps({"systemMessage": reply.notice}).encode() if reply.notice else b""
+
+
+def answer_alone(client: str, folder: str, payload: bytes) -> bytes:
+    with redirect_stdout(sys.stderr):
+        return answer(Project, client, folder, payload)
+
+
+def _parse(payload: bytes) -> dict[str, object]:
+    try:
+        parsed = json.loads(payload)
+    except (ValueError, RecursionError) as error:
+        raise WmError(f"the hook's input is not valid JSON ({error})") from error
+    if not isinstance(parsed, dict):
+        raise WmError("the hook's input is not a JSON object")
+    return parsed
+
+
+def _location_of(event: AgentEvent, home: Location) -> Location:
+    """Work can move to a worktree or another project in mid-session; follow the edited path."""
+    there = locate(event.edits[0].path.parent if event.edits else event.folder)
+    if there.git_dir and there.git_dir == home.git_dir:
+        return there._replace(data=home.data)
+    return there if there.root != home.root and there.has_memory else home
+
+
+def _is_news(problem: str, exchange: _Exchange) -> bool:
+    """True once per session. The mark must not depend on the store, which may be the problem."""
+    if exchange.event is None:
+        return True
+    runtime = wm_hook.runtime_folder()
+    folder = Path(runtime) if runtime else exchange.data
+    with suppress(OSError):
+        if folder:
+            mark = folder / "told" / content_id(str(exchange.data), exchange.event.session, problem)
+            if mark.exists():
+                return False
+            mark.parent.mkdir(exist_ok=True)
+            mark.touch()
+    return True

@@ -1,0 +1,163 @@
+"""The journal: everything that wm remembers, as an append-only list of events."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol
+
+from wm.errors import WmError
+from wm.masking import mask, mask_text
+
+ERASED = "erased"
+MAX_EVENT_BYTES = 16 * 1024 * 1024
+_PAGE = 1000
+
+Json = Mapping[str, Any]
+Author = Literal["human", "agent", "wm"]
+
+
+class Event(NamedTuple):
+    id: str
+    """Globally unique. Appending an id again adds nothing."""
+    stream: str
+    subject: str
+    """The rule, fact or session that the event is about."""
+    type: str
+    version: int
+    """Of this type's body."""
+    time: str
+    """ISO 8601, UTC."""
+    session: str | None
+    author: Author
+    cause: Json
+    """Any of `event`, `commit`, `transcript`, `line` and `tool_use`."""
+    body: Json
+    shareable: bool
+    clock: int = 0
+    """A Lamport clock, set by the first journal that stores the event and kept by the others."""
+    position: int = 0
+    """The place in one journal. It grows in the order that events become visible."""
+
+
+class Stream(NamedTuple):
+    name: str
+    shareable: bool = False
+    """Whether it may leave this machine. Its events must then fold alike in any order."""
+
+    def event(
+        self,
+        type: str,
+        subject: str,
+        body: Json,
+        *,
+        author: Author,
+        session: str | None = None,
+        cause: Json | None = None,
+        version: int = 1,
+        key: str | None = None,
+    ) -> Event:
+        """A new event. Events of one type and subject with the same `key` are stored once."""
+        return Event(
+            id=os.urandom(16).hex() if key is None else content_id(self.name, type, subject, key),
+            stream=self.name,
+            subject=subject,
+            type=type,
+            version=version,
+            time=datetime.now(UTC).isoformat(timespec="microseconds"),
+            session=session,
+            author=author,
+            cause=cause or {},
+            body=body,
+            shareable=self.shareable,
+        )
+
+
+def content_id(*parts: object) -> str:
+    """An id that is equal for equal JSON values."""
+    from hashlib import sha256
+
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+class Head(NamedTuple):
+    """The position of the last event in some streams, as a writer saw it."""
+
+    streams: tuple[str, ...]
+    position: int
+
+
+class HeadMoved(WmError):
+    """Another writer came first; read again and decide again."""
+
+
+class Storage(Protocol):
+    """Keeps one journal. Every method is safe across threads and processes."""
+
+    def identity(self) -> str:
+        """A random id, made with the journal."""
+
+    def append(self, events: Sequence[Event], expect: Head | None = None) -> None:
+        """Store all of the events or none, durably, skipping ids that are there already.
+
+        Gives each a position, and a clock above all others unless it has one. An event of type
+        ERASED also blanks the earlier events with its subject, and no copy of their content may
+        remain. Raises HeadMoved unless `expect` still holds.
+        """
+
+    def read(self, streams: Sequence[str] | None, after: int, limit: int) -> list[Event]:
+        """Events in order of position; None stands for all streams. Blanked events are left out."""
+
+    def head(self, streams: Sequence[str]) -> int:
+        """The highest position in these streams, or 0."""
+
+    def streams_about(self, subject: str) -> list[Stream]: ...
+
+    def count(self) -> int: ...
+
+    def close(self) -> None: ...
+
+
+class StorageBackend(NamedTuple):
+    name: str
+    open: Callable[[Path], Storage]
+    """Opens or creates the journal that belongs in a folder. Needs no project."""
+    default: bool = False
+
+
+class Journal:
+    """The one way into a storage: secrets are masked here."""
+
+    def __init__(self, storage: Storage) -> None:
+        self.storage = storage
+
+    def append(self, *events: Event, expect: Head | None = None) -> None:
+        """Record one action, atomically. It is on disk when this returns."""
+        self.storage.append([_prepared(event) for event in events], expect)
+
+    def erase(self, subject: str, *, author: Author) -> None:
+        """Blank everything about a subject, and leave a tombstone in each stream that knew it."""
+        streams = self.storage.streams_about(subject)
+        self.append(*(stream.event(ERASED, subject, {}, author=author) for stream in streams))
+
+    def read(self, streams: Sequence[str] | None = None, after: int = 0) -> Iterator[Event]:
+        while page := self.storage.read(streams, after, _PAGE):
+            yield from page
+            after = page[-1].position
+
+    def head(self, *streams: str) -> Head:
+        return Head(streams, self.storage.head(streams))
+
+
+def _prepared(event: Event) -> Event:
+    text = json.dumps([event.subject, event.session, event.cause, event.body], ensure_ascii=False)
+    if len(text) > MAX_EVENT_BYTES:
+        raise WmError(f"Nothing was recorded: an event is limited to {MAX_EVENT_BYTES >> 20} MiB.")
+    # JSON can carry half of a surrogate pair, which no storage can hold as text.
+    subject, session, cause, body = json.loads(text.encode(errors="replace"))
+    return event._replace(
+        subject=mask_text(subject), session=mask(session), cause=mask(cause), body=mask(body)
+    )

@@ -1,0 +1,26 @@
+"""What several plugins share. The rest of the core never imports it."""
+
+from wm.code.packing import words_in
+from wm.kit.describing import alternatives, describe_owner
+from wm.kit.naming import nearest
+from wm.kit.outliner import Outliner, grammar, handles
+from wm.kit.scanning import mentions
+from wm.kit.services import FindingLog, RuleBook
+from wm.kit.telling import listed
+from wm.kit.usage import Usage, usages
+
+__all__ = [
+    "FindingLog",
+    "Outliner",
+    "RuleBook",
+    "Usage",
+    "alternatives",
+    "describe_owner",
+    "grammar",
+    "handles",
+    "listed",
+    "mentions",
+    "nearest",
+    "usages",
+    "words_in",
+]

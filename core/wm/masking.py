@@ -1,0 +1,91 @@
+"""Replaces credentials with a marker. Everything that wm stores passes through here."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any
+
+MASK = "[masked]"
+
+_SECRET_WORD = (
+    r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?"
+    r"|(?:api|access|private|secret|signing|encryption|account|auth|license)[_-]?key)"
+)
+_SECRET_NAME = rf"{_SECRET_WORD}(?:[_-]?(?:key|id|value|hash|base|\d+))?"
+_UNQUOTED = r"[^\s\"'`$<{(\[][^\s\"'`;&]*"
+
+# The group `secret` is masked. Each pattern has lower-case hints, one of which a match must
+# contain: most text has none, and is spared both the compile and the search.
+_PATTERNS: tuple[tuple[str, str], ...] = (
+    (
+        "private key",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?P<secret>[\s\S]+?)(?=-----END|\Z)",
+    ),
+    ("sk-", r"\b(?P<secret>sk-(?=[\w-]*[A-Z\d])[\w-]{20,})"),
+    ("_live_|_test_|whsec_", r"\b(?P<secret>(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,})"),
+    ("ghp_|gho_|ghu_|ghs_|ghr_", r"\b(?P<secret>gh[pousr]_[A-Za-z0-9]{20,})"),
+    ("github_pat_|glpat-|pypi-", r"\b(?P<secret>(?:github_pat_|glpat-|pypi-AgE)[\w-]{20,})"),
+    ("npm_|hf_|dop_v1_|shpat_", r"\b(?P<secret>(?:npm|hf|dop_v1|shpat)_[A-Za-z0-9]{30,})"),
+    ("akia|asia", r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b"),
+    ("aiza|ya29.|gocspx-", r"\b(?P<secret>(?:AIza|ya29\.|GOCSPX-)[\w-]{24,})"),
+    ("xox|xapp-", r"\b(?P<secret>(?:xox[a-z]|xapp)-[\w-]{10,})"),
+    ("sg.", r"\b(?P<secret>SG\.[\w-]{16,}\.[\w-]{16,})"),
+    ("hooks.slack.com", r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
+    ("eyj", r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
+    ("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,500})@"),
+    ("bearer ", r"(?i:\bbearer) +(?P<secret>(?=[\w.~+/=-]*[\dA-Z])[\w.~+/=-]{12,})"),
+    ("authorization", r"(?i:authorization\W{1,6}(?:basic|token)) +(?P<secret>[\w.~+/=-]{6,})"),
+    ("curl ", r"(?:\s-u|--user)[ =]?[\"']?[^\s:]{1,200}:(?P<secret>[^\s\"']+)"),
+    ("mysql|sshpass", r"\b(?:mysql\w*\b[^\n]{0,200}? -p|sshpass -p ?)[\"']?(?P<secret>[^\s\"']+)"),
+    *(
+        ("pass|pwd|secret|token|credential|key", pattern)
+        for pattern in (
+            # name = "value", "name": "value", name: str = "value"
+            rf"(?i:{_SECRET_NAME})[\"'\]]{{0,2}}(?: ?: ?\w{{1,20}})? {{0,40}}(?::=|=>|=|:) {{0,40}}"
+            r"[bfr]?(?P<quote>[\"'`])(?P<secret>(?:(?!(?P=quote))[^\n]){1,4000})(?P=quote)",
+            # NAME=value in a shell or an env file
+            rf"(?:{_SECRET_WORD.upper()}|_PASS|_KEY)[A-Z\d_]{{0,20}}=(?P<secret>{_UNQUOTED})",
+            rf"(?<![\w-])--(?:\w{{1,20}}-)?{_SECRET_NAME}[ =][\"']?(?P<secret>(?!-){_UNQUOTED})",
+            rf"[?&;]\w{{0,20}}(?i:{_SECRET_NAME})=(?P<secret>{_UNQUOTED})",
+            # name: value, name = value, "the password is value". Code looks the same, so the
+            # value must hold a digit and not be a call or an index.
+            rf"(?i:{_SECRET_NAME}|api key)(?: ?[:=] ?| is )"
+            r"(?P<secret>(?=[^\s(\[]{0,200}\d)[^\s\"'`,;()\[\]{}<>]{6,}+)(?![(\[<])",
+        )
+    ),
+)
+_SECRET_KEY = rf"(?i:{_SECRET_NAME}|authorization)$"
+_compiled = cache(re.compile)
+
+
+def mask_text(text: str) -> str:
+    lowered = text.lower()
+    for hints, pattern in _PATTERNS:
+        if any(hint in lowered for hint in hints.split("|")):
+            text = _compiled(pattern).sub(_blank, text)
+    return text
+
+
+def _blank(match: re.Match[str]) -> str:
+    start, end = match.span("secret")
+    lines = "\n" * match["secret"].count("\n")  # line numbers stay true
+    return match.string[match.start() : start] + MASK + lines + match.string[end : match.end()]
+
+
+def mask(value: Any) -> Any:
+    """Mask every string in a JSON value, and whatever sits under a key such as "password"."""
+    if isinstance(value, str):
+        return mask_text(value)
+    if isinstance(value, dict):
+        return {
+            mask_text(key): MASK if _names_a_secret(key, item) else mask(item)
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [mask(item) for item in value]
+    return value
+
+
+def _names_a_secret(key: str, value: object) -> bool:
+    return bool(value) and isinstance(value, str) and bool(_compiled(_SECRET_KEY).search(key))

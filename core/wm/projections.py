@@ -1,0 +1,128 @@
+"""Tables folded from the journal. They can always be thrown away and folded again."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from wm.database import Damaged, Database, schema_editor, schema_version
+from wm.journal import ERASED, Event, Head, HeadMoved, Journal
+from wm.operations import current_operation
+
+if TYPE_CHECKING:
+    import sqlite_utils
+
+_BATCH = 2000
+
+
+class Projection:
+    """Subclass this, and read the tables through `project.view`."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    """Raise it when the tables or the fold change; the tables are then rebuilt."""
+    streams: ClassVar[tuple[str, ...]]
+
+    def create(self, db: sqlite_utils.Database) -> None:
+        raise NotImplementedError
+
+    def fold(self, db: sqlite3.Connection, event: Event) -> None:
+        raise NotImplementedError
+
+    def forget(self, db: sqlite3.Connection, subject: str) -> None:
+        """Remove every trace of an erased subject."""
+        raise NotImplementedError
+
+
+class View:
+    """A projection's tables, brought up to date before every read."""
+
+    def __init__(self, projection: Projection, journal: Journal, folder: Path) -> None:
+        self._projection = projection
+        self._journal = journal
+        self._database = Database(folder / f"{projection.name}.db")
+
+    def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        try:
+            return self._read(sql, parameters)
+        except Damaged as damage:
+            if damage.path != self._database.path:
+                raise
+            self._database.discard()
+            return self._read(sql, parameters)
+
+    def decide(self, choose: Callable[[], Sequence[Event]]) -> Sequence[Event]:
+        """Append what `choose` makes of the current tables, again if another writer comes first."""
+        while True:
+            head = self._journal.head(*self._projection.streams)
+            events = choose()
+            try:
+                self._journal.append(*events, expect=head)
+                return events
+            except HeadMoved:
+                current_operation().check_time()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _read(self, sql: str, parameters: Sequence[Any]) -> list[sqlite3.Row]:
+        self._catch_up()
+        with self._database.connect() as db:
+            cursor = db.cursor()
+            cursor.row_factory = sqlite3.Row
+            return cursor.execute(sql, parameters).fetchall()
+
+    def _catch_up(self) -> None:
+        """Each batch is kept, so a hook that runs out of time leaves less for the next."""
+        while True:
+            with self._database.connect() as db:
+                position = self._position(db)
+            if position == self._head().position:
+                return
+            current_operation().check_time()
+            with self._database.write() as db:
+                self._fold_batch(db)
+
+    def _head(self) -> Head:
+        return self._journal.head(*self._projection.streams)
+
+    def _position(self, db: sqlite3.Connection) -> int | None:
+        """How far the tables have got; None if they are not of this schema and this journal."""
+        if schema_version(db) != self._projection.version:
+            return None
+        journal, position, last = db.execute("SELECT * FROM _cursor").fetchone()
+        if journal != self._journal.storage.identity():
+            return None
+        if position:
+            # A journal restored from a backup has the same identity and another history.
+            there = self._journal.storage.read(self._projection.streams, position - 1, 1)
+            if not there or there[0].id != last:
+                return None
+        return int(position)
+
+    def _fold_batch(self, db: sqlite3.Connection) -> None:
+        position = self._position(db)
+        if position is None:
+            self._start_again(db)
+        events = list(islice(self._journal.read(self._projection.streams, position or 0), _BATCH))
+        for event in events:
+            if event.type == ERASED:
+                self._projection.forget(db, event.subject)
+            else:
+                self._projection.fold(db, event)
+        if events:
+            last = events[-1]
+            db.execute("UPDATE _cursor SET position = ?, last = ?", (last.position, last.id))
+
+    def _start_again(self, db: sqlite3.Connection) -> None:
+        editor = schema_editor(db)
+        for table in editor.tables:
+            table.drop(ignore=True)
+        self._projection.create(editor)
+        editor.table("_cursor").insert(
+            {"journal": self._journal.storage.identity(), "position": 0, "last": ""}
+        )
+        db.execute(f"PRAGMA user_version = {self._projection.version:d}")

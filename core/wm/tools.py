@@ -1,0 +1,13 @@
+"""An MCP tool, declared without importing MCP."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+
+class Tool(NamedTuple):
+    function: Callable[..., Mapping[str, Any]]
+    """Takes the project first. Its name, docstring and other parameters are the tool's, and
+    `Annotated[T, "text"]` describes a parameter. Raise WmError for what the model should read."""
+    read_only: bool = False

@@ -1,0 +1,27 @@
+"""`wm query`."""
+
+from __future__ import annotations
+
+import click
+
+import wm
+from wm.cli import command, emit, json_option
+from wm_plugins.features.query.answering import query_fact
+
+
+@command()
+@click.argument("text", nargs=-1, required=True)
+@json_option
+def query(project: wm.Project, text: tuple[str, ...], as_json: bool) -> None:
+    """Look up a name, a module, a question or free text."""
+    answer = query_fact(project, " ".join(text))
+    lines = [answer["answer"]]
+    for fact in answer["facts"]:
+        lines.append(f"  {fact['fact_text']}")
+        lines += [f"    called at {x['location']} {x['caller']}".rstrip() for x in fact["callers"]]
+    if answer["alternatives"]:
+        lines.append(f"Nearest: {', '.join(answer['alternatives'])}")
+    emit(as_json, answer, lines)
+
+
+query.context_settings["ignore_unknown_options"] = True  # a leading dash is plain text

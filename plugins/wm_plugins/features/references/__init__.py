@@ -1,0 +1,28 @@
+"""Catches names that do not exist, and removals that other files still depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import wm
+
+
+@wm.hookimpl
+def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
+    from wm_plugins.features.references.invented import invented_names, unheard_of_calls
+    from wm_plugins.features.references.removed import removals_in_use
+
+    for change in check.changes:
+        language = project.languages.of(change.path)
+        if language is None or project.index.is_dependency(check.after.file(change.path)):
+            continue
+        with wm.contained(language.name):
+            try:
+                yield from invented_names(check, change)
+                yield from removals_in_use(check, change)
+                yield from unheard_of_calls(check, change)
+            except wm.OutOfTime:
+                wm.current_operation().report(
+                    "some names were not checked in time; "
+                    "wm is still reading the project or its dependencies"
+                )

@@ -1,0 +1,395 @@
+"""TypeScript's lookup rules: exports, merged declarations, and separate names for types."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import wm
+from wm import (
+    UNKNOWN,
+    Answer,
+    Container,
+    Expr,
+    Missing,
+    Module,
+    Op,
+    Place,
+    Reference,
+    Source,
+    Symbol,
+    Thing,
+    Use,
+    Value,
+    Values,
+)
+from wm_plugins.languages.typescript.expressions import NEW
+from wm_plugins.languages.typescript.modules import TYPINGS, ModuleResolver
+from wm_plugins.languages.typescript.outliner import EXPORT_ALL, EXPORT_WHOLE
+from wm_plugins.languages.typescript.types import (
+    CALL_SIGNATURE,
+    CONSTRUCT_SIGNATURE,
+    GLOBAL,
+    JAVASCRIPT,
+)
+
+# What every object and every function has.
+_UNIVERSAL = {
+    *("constructor", "toString", "toLocaleString", "valueOf", "hasOwnProperty", "isPrototypeOf"),
+    *("propertyIsEnumerable", "__proto__", "__esModule"),
+}
+_OF_FUNCTIONS = {"name", "length", "prototype", "call", "apply", "bind", "arguments", "caller"}
+_WELL_KNOWN = {
+    *("console", "window", "document", "globalThis", "process", "navigator", "localStorage"),
+    *("fetch", "alert", "eval", "setTimeout", "setInterval", "parseInt", "parseFloat", "isNaN"),
+    *("Math", "JSON", "Date", "Object", "Array", "Number", "String", "Promise", "Buffer", "crypto"),
+}
+_ONLY_TYPES = ("interface", "type", "type_parameter")
+_ONLY_VALUES = ("variable", "function", "parameter")
+
+
+class TypeScriptResolver(ModuleResolver):
+    is_dynamic = True
+
+    def fits(self, symbol: Symbol, use: Use) -> bool:
+        if symbol.kind == "export":
+            return bool(symbol.parent and symbol.parent.kind in wm.TYPE_KINDS)
+        return use == "import" or symbol.kind not in (
+            _ONLY_VALUES if use == "type" else _ONLY_TYPES
+        )
+
+    def name(self, name: str, at: Place, use: Use) -> Answer:
+        # `export default X` and `export { X }` do not say whether X is a type.
+        return super().name(name, at, use) or (
+            super().name(name, at, "import") if use == "type" else UNKNOWN
+        )
+
+    def global_name(self, name: str, source: Source, use: Use) -> Answer:
+        sources = self.standard_sources(name, source.file)
+        return tuple(x for each in sources for x in wm.found(self.in_scope(Place(each), name, use)))
+
+    def is_global(self, name: str, source: Source) -> bool:
+        return name in _WELL_KNOWN or super().is_global(name, source)
+
+    def spelled(self, expr: Expr, at: Place) -> str | None:
+        text = super().spelled(expr, at)
+        return text and re.sub(r"^(?:node:|(?:window|globalThis)\.)|\.default\b", "", text)
+
+    def has_unknown_receiver(self, reference: Reference, source: Source) -> bool:
+        if isinstance(reference.expr, str):
+            return not self.name(reference.expr, Place(source, reference.scope), "import")
+        return super().has_unknown_receiver(reference, source)
+
+    # Exports
+
+    def module_member(self, module: Module, name: str, use: Use) -> Answer:
+        answers = [self._exported(Place(source), name, use, module) for source in module.sources]
+        return self.any_of([*answers, UNKNOWN] if module.is_open else answers, name, (module,))
+
+    def _exported(self, at: Place, name: str, use: Use, owner: Thing) -> Answer:
+        key = ("exported", at, name, use)
+        return self.once(key, lambda: self._find_export(at, name, use, owner), Missing(name))
+
+    def _find_export(self, at: Place, name: str, use: Use, owner: Thing) -> Answer:
+        source = at.source
+        named = source.declared(at.scope, name)
+        exported = [x for x in named if x.kind == "export" or "exported" in x.definition.traits]
+        if exported:
+            return tuple(Value(x) for x in exported if x.kind == "export" or self.fits(x, use))
+        wholes = source.declared(at.scope, EXPORT_WHOLE)
+        if name == "default" and wholes:
+            return tuple(map(Value, wholes))
+        if name == "default" and source.file.endswith((*TYPINGS, ".cjs")):
+            return (owner,)
+        answers: list[Answer] = [UNKNOWN if source.may_hide(at.scope, name) else Missing(name)]
+        forwarded = [*wholes, *(source.declared(at.scope, EXPORT_ALL) if name != "default" else ())]
+        for each in forwarded:
+            for meaning in (
+                ("value", "type") if each in wholes and source.file.endswith("ts") else ("value",)
+            ):
+                owners = self.evaluate(each.definition.value, at, meaning)
+                answers += [self.member(x, name, use, at) for x in owners] or [UNKNOWN]
+        is_commonjs = name == "default" and source.file.endswith(".js") and not wholes
+        if is_commonjs and "exports." in (self.code.text(source.file) or ""):
+            return (owner,)
+        return self.any_of(answers, name, (owner,))
+
+    def member(self, owner: Thing, name: str, use: Use, at: Place) -> Answer:
+        if isinstance(owner, Module) and use == "value":
+            owner_types = self.once(
+                ("whole", owner),
+                lambda: [x for s in owner.sources for x in s.declared(0, EXPORT_WHOLE)],
+                [],
+            )
+            if owner_types and name in _OF_FUNCTIONS:
+                return UNKNOWN
+        answer = super().member(owner, name, use, at)
+        return UNKNOWN if isinstance(answer, Missing) and name in _UNIVERSAL else answer
+
+    # Types
+
+    def type_member(self, owner: Value, name: str, use: Use) -> Answer:
+        symbol = owner.symbol
+        if symbol.kind == "namespace":
+            return self._exported(Place(symbol.source, symbol.definition.body), name, use, owner)
+        if symbol.kind == "enum" and owner.is_instance:
+            return UNKNOWN
+        answer = super().type_member(owner, name, use)
+        if isinstance(answer, Missing) and name in _OF_FUNCTIONS:
+            signatures = (
+                self.type_member(owner, x, "call") for x in (CALL_SIGNATURE, CONSTRUCT_SIGNATURE)
+            )
+            if not owner.is_instance or any(map(wm.found, signatures)):
+                return UNKNOWN
+        return answer
+
+    def _declarations(self, type: Value) -> list[Value]:
+        """A class or interface, and those of the same name that merge with it."""
+        symbol = type.symbol
+        same = symbol.source.declared(symbol.definition.scope, symbol.name) if symbol.name else ()
+        others = [x for x in same if x != symbol and x.kind in (*wm.TYPE_KINDS, "namespace")]
+        return [type, *(Value(other) for other in others)]
+
+    def bodies(self, type: Value) -> Iterable[Place]:
+        return [
+            body
+            for each in self._declarations(type)
+            for body in super(TypeScriptResolver, self).bodies(each)
+        ]
+
+    def bases(self, type: Value) -> Sequence[Values]:
+        bases = []
+        for each in self._declarations(type):
+            at = self.header_of(each)
+            for base in each.symbol.definition.bases:
+                is_class = each.symbol.kind == "class"
+                things = self.evaluate(base, at, "value" if is_class else "type")
+                if is_class:
+                    things = self.each(things, partial(self._constructed, at=at))
+                things = self.each(things, partial(self._as_type, source=at.source))
+                bases.append(tuple(x for x in things if not self._is_namespace(x)))
+        return bases
+
+    def _as_type(self, thing: Thing, source: Source) -> Values:
+        return self.container_type(thing, source) if isinstance(thing, Container) else (thing,)
+
+    def _is_namespace(self, thing: Thing) -> bool:
+        return isinstance(thing, Value) and thing.symbol.kind == "namespace"
+
+    def _constructed(self, constructor: Thing, at: Place) -> Values:
+        """A base that is a constructor value, as `Error` is, passes on both of its sides."""
+        if isinstance(constructor, Value) and constructor.is_instance:
+            made = self._signature_result(constructor, CONSTRUCT_SIGNATURE, at)
+            return made and (*made, constructor)
+        return (constructor,)
+
+    def is_open(self, type: Value) -> bool:
+        symbol = type.symbol
+        if symbol.source.is_dependency and symbol.name in ("Object", "Function"):
+            return True
+        # A constant's value can name a member; only one that holds a symbol surely does not.
+        computed = symbol.source.declared(symbol.definition.body, "")
+        names = (
+            re.search(r"\[([\w.]+)\]", x.signature)
+            for x in computed
+            if "computed" in x.definition.traits
+        )
+        return any(not name or not re.search(r"(?i)symbol|TypeId", name[1]) for name in names)
+
+    def follow(self, thing: Thing, use: Use = "value") -> Values:
+        is_plain_export = (
+            isinstance(thing, Value) and thing.symbol.kind == "export" and use == "import"
+        )
+        return super().follow(thing, "value" if is_plain_export else use)
+
+    def container_type(self, container: Container, source: Source) -> Values:
+        types = [
+            x
+            for x in wm.found(self.global_name(container.kind, source, "type"))
+            if isinstance(x, Value)
+        ]
+        return tuple(
+            Value(
+                x.symbol,
+                True,
+                False,
+                tuple(zip(self.type_parameters(x.symbol), container.items, strict=False)),
+            )
+            for x in types
+        )
+
+    def call(self, callee: Thing, at: Place) -> Values:
+        if isinstance(callee, Value) and callee.is_instance:
+            return self._signature_result(callee, CALL_SIGNATURE, at)
+        return (
+            UNKNOWN
+            if isinstance(callee, Value) and callee.symbol.kind == "class"
+            else super().call(callee, at)
+        )
+
+    def _signature_result(self, callee: Value, signature: str, at: Place) -> Values:
+        signatures = self.each(wm.found(self.member(callee, signature, "call", at)), self.follow)
+        return self.each(
+            signatures, lambda x: self.result_of(x) if isinstance(x, Value) else UNKNOWN
+        )
+
+    def item(self, container: Thing, how: int | str, at: Place) -> Values:
+        if isinstance(container, Container):
+            is_right = container.kind == ("Promise" if how == "await" else "Array")
+            return container.items[0] if is_right else (container,) if how == "await" else UNKNOWN
+        is_thenable = how != "await" or not isinstance(
+            self.member(container, "then", "value", at), Missing
+        )
+        return UNKNOWN if is_thenable else (container,)
+
+    def special(self, expr: tuple[Any, ...], at: Place, use: Use) -> Values:
+        if expr[0] == GLOBAL:
+            return wm.found(self.global_name(expr[1], at.source, "type"))
+        if expr[0] != NEW:
+            # `typeof x`. INSTANCE would turn a class into its instance, so that stays unknown.
+            things = self.evaluate(expr[1], at)
+            return (
+                UNKNOWN
+                if any(
+                    isinstance(x, Value) and not x.is_instance and x.symbol.kind in wm.TYPE_KINDS
+                    for x in things
+                )
+                else things
+            )
+
+        def construct(constructor: Thing) -> Values:
+            if not isinstance(constructor, Value) or constructor.symbol.kind == "function":
+                return UNKNOWN
+            if constructor.is_instance:
+                made = self._signature_result(constructor, CONSTRUCT_SIGNATURE, at)
+            elif self._returns_another(constructor):
+                return UNKNOWN
+            else:
+                made = (constructor._replace(is_instance=True),)
+            return self.each(made, lambda x: self.apply(x, expr[2:], at))
+
+        constructors = [x for x in self.evaluate(expr[1], at) if not self._is_namespace(x)]
+        return self.each(constructors, construct)
+
+    def _returns_another(self, type: Value) -> bool:
+        """In JavaScript a constructor can return something else, such as a Proxy."""
+        constructors = (
+            x
+            for each in self.lineage(type)
+            if each and each.symbol.source.file.endswith(JAVASCRIPT)
+            for x in each.symbol.source.declared(each.symbol.definition.body, "constructor")
+        )
+        return any(
+            x.definition.value not in (None, (Op.EITHER, (Op.NOTHING,))) for x in constructors
+        )
+
+    # Judging
+
+    def is_accessible(self, member: Value, at: Place) -> bool:
+        is_private = "private" in member.symbol.definition.traits
+        return (
+            not is_private
+            or member.symbol.source is at.source
+            or at.source.file.endswith(JAVASCRIPT)
+        )
+
+    def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
+        name = missing.name
+        if missing.what == "module":
+            folders = [
+                x for owner in missing.owners if isinstance(owner, Module) for x in owner.folders
+            ]
+            own = [x for x in folders if not self.code.project.index.is_dependency(f"{x}/")]
+            files = [f"{x}/{name}{end}" for x in own for end in (".ts", "/index.ts")]
+            return None if files and self.code.is_ignored(*files) else missing
+        if missing.what != "name":
+            return missing
+        types = [
+            x.symbol
+            for owner in missing.owners
+            if isinstance(owner, Value)
+            for x in self.lineage(owner)
+            if x
+        ]
+        sources = [x.source for x in types] + [
+            x for owner in missing.owners for x in wm.sources_of(owner)
+        ]
+        in_javascript = at.source.file.endswith(JAVASCRIPT)
+        has_guards = any(
+            "predicate" in x.definition.traits
+            for o in missing.owners
+            if isinstance(o, Value)
+            for x in self.members(o)
+        )
+        is_loose = in_javascript or has_guards or any(x.file.endswith(JAVASCRIPT) for x in sources)
+        if is_loose and super().confirm(missing, reference, at) is None:
+            return None
+        if self._is_augmented(missing, types, sources, at):
+            return None
+        hidden = [
+            x
+            for o in missing.owners
+            if isinstance(o, Module)
+            for s in o.sources
+            for x in s.declared(0, name)
+        ]
+        if hidden and hidden[0].kind != "import":
+            return Missing(name, tuple(map(Value, hidden)), "access")
+        # JavaScript runs against the real package, which can be newer than separate typings.
+        is_shipped = all(isinstance(x, Module) for x in missing.owners) and not any(
+            "/@types/" in x.file for x in sources
+        )
+        return missing._replace(is_certain=is_shipped or not in_javascript)
+
+    def _is_augmented(
+        self, missing: Missing, types: list[Symbol], sources: list[Source], at: Place
+    ) -> bool:
+        """Whether some other file declares the name into one of the owners."""
+        names = {x.name.strip('"') for x in types} | {
+            x.name for x in missing.owners if isinstance(x, Module)
+        }
+
+        def augments(source: Source) -> bool:
+            is_script = not any(
+                x.kind in ("import", "export") and x.name != EXPORT_WHOLE
+                for x in source.definitions
+            ) and source.file.endswith(TYPINGS)
+            for symbol in source.symbols(missing.name):
+                around = [x.name for x in source.enclosing(symbol.definition.scope)]
+                is_ambient = (
+                    is_script
+                    or any(x.startswith('"') for x in around)
+                    or (source.is_dependency and "global" in around)
+                )
+                if (
+                    around
+                    and is_ambient
+                    and (
+                        around[0].strip('"') in names
+                        or (around[0][0:1] == '"' and "/" in around[0] and not types)
+                    )
+                ):
+                    return True
+            return False
+
+        if any(map(augments, self.code.search(self.language, defines=missing.name))):
+            return True
+        if not any(source.is_dependency for source in sources):
+            return False
+        owner = re.compile(
+            rf"(?:interface|namespace|module) [\"']?(?:{'|'.join(map(re.escape, names))})\b"
+        )
+        for library in wm.libraries_with(
+            missing.name, self.installed_libraries(at.source), self.code
+        ):
+            for file in library.files():
+                wm.current_operation().check_time()
+                text = self.code.text(file) or ""
+                if missing.name in text and owner.search(text):
+                    source = self.code.source(file)
+                    is_damaged = source and source.may_hide(0, missing.name)
+                    if source and source not in sources and (is_damaged or augments(source)):
+                        return True
+        return False
