@@ -272,6 +272,8 @@ class Evaluator:
             case Op.EITHER:
                 options = [option for option in expr[1:] if option != _NOTHING]
                 return self.each(options, lambda option: self.evaluate(option, at, use))
+            case Op.NOTHING:
+                return UNKNOWN
             case Op.SELF:
                 return self.self_at(at)
             case Op.SELF_TYPE:
