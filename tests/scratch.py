@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import venv
+from contextlib import asynccontextmanager
 from pathlib import Path
 from textwrap import dedent
 
@@ -96,6 +98,24 @@ class Scratch:
 
     def report(self, *arguments, **variables):
         return json.loads(self.run(*arguments, "--json", **variables).stdout)
+
+    def add_python_environment(self, packages=None):
+        """A real virtual environment, with these files in its site-packages."""
+        venv.create(self.root / ".venv", symlinks=True)
+        self.write(".gitignore", ".venv/\n")
+        site = next(self.root.glob(".venv/lib/*/site-packages")).relative_to(self.root)
+        self.write_all({site / path: content for path, content in (packages or {}).items()})
+
+    @asynccontextmanager
+    async def server(self, **options):
+        """An MCP client of a real `wm serve`."""
+        from mcp import Client, StdioServerParameters
+
+        serve = StdioServerParameters(
+            command=WM, args=["serve"], cwd=self.root, env=dict(os.environ)
+        )
+        async with Client(serve, **options) as client:
+            yield client
 
     def hook_command(self):
         settings = json.loads((self.root / ".claude/settings.local.json").read_text())

@@ -39,7 +39,7 @@ from wm.code.values import (
     sources_of,
 )
 from wm.code.vocabulary import Library, libraries_with
-from wm.database import Database, schema_editor, schema_version
+from wm.database import Damaged, Database, schema_editor, schema_version
 from wm.domains import DomainModel, Example, Role, Verb
 from wm.errors import OutOfTime, WmError
 from wm.files import Unreadable, normalise, read_text, stamp, write_text
@@ -79,6 +79,7 @@ __all__ = [
     "Client",
     "Container",
     "Correction",
+    "Damaged",
     "Database",
     "Declarations",
     "Definition",

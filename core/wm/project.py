@@ -42,6 +42,10 @@ class Project:
     def open(cls, folder: str | Path = ".") -> Project:
         return cls(locate_project(Path(folder)))
 
+    def worktree(self, root: Path) -> Project:
+        """Another checkout that shares this memory."""
+        return self if root == self.root else Project(self.location._replace(root=root))
+
     @property
     def problems(self) -> list[str]:
         """Settings and plugins that could not be used."""

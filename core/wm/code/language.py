@@ -31,8 +31,11 @@ class Language(NamedTuple):
         return max((suffix for suffix in self.suffixes if path.endswith(suffix)), key=len)
 
     def read(self, file: str | Path) -> str:
+        return self.decode(read_bytes(file))
+
+    def decode(self, data: bytes) -> str:
         try:
-            return decode(read_bytes(file), self.encoding)
+            return decode(data, self.encoding)
         except LookupError as error:
             raise Unreadable(error) from error
 

@@ -151,7 +151,7 @@ class Outliner:
         text = " ".join(self.source[node.start_byte : end].decode(errors="replace").split())
         if '"' in text or "'" in text or "`" in text:
             text = mask_text(text)
-        text = text.rstrip(" :={;,")
+        text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")").rstrip(" :={;,")
         return text if len(text) <= _MAX_SIGNATURE else f"{text[:_MAX_SIGNATURE]}…"
 
     # Recording

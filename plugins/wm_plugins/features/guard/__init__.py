@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import wm
 from wm.kit import listed
+from wm_plugins.features.guard import turns
 from wm_plugins.features.guard.log import Log
 
 
@@ -33,8 +34,12 @@ def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Rep
         yield _judge(project, event, wm.check(project, changes), changes)
     elif event.step == "before_command":
         yield _judge(project, event, wm.check(project, command=event.text), ())
+        turns.follow(project, event)
     elif event.step in ("after_edit", "after_command"):
         Log(project).accept_if_asked(event)
+        turns.follow(project, event)
+    elif event.step == "turn_end":
+        yield _hold(project, event)
     elif event.step == "session_start":
         yield _announce_loosening(project)
 
@@ -84,6 +89,17 @@ def _judge(
     )
     denial = f"wm denied this {what}:\n{listed(blocking)}{override if event.can_ask else ''}"
     return wm.Reply(deny=denial, context=context)
+
+
+def _hold(project: wm.Project, event: wm.AgentEvent) -> wm.Reply:
+    standing, log = turns.still_standing(project, event.session), Log(project)
+    accepted = log.accepted_findings(event.session) if standing else set()
+    findings = [each for each in standing if (each.path, each.rule) not in accepted]
+    if not findings or event.was_held:
+        return wm.Reply()
+    log.record([("held", finding) for finding in findings], event)
+    advice = "Mend them, or tell the user why they should stay."
+    return wm.Reply(deny=f"wm found problems in this turn's changes. {advice}\n{listed(findings)}")
 
 
 def _announce_loosening(project: wm.Project) -> wm.Reply:

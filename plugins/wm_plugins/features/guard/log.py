@@ -107,6 +107,7 @@ class Log:
         return bool(settings)
 
     def accepted_findings(self, session: str) -> set[tuple[str, str]]:
+        """The path and rule of each finding that the user let through."""
         rows = self._where("session = ? AND outcome = 'accepted'", session)
         return {(row["path"], row["rule"]) for row in rows}
 

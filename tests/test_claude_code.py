@@ -1,0 +1,107 @@
+"""The real Claude Code client, against a scripted model on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scratch import WM
+
+CHECKOUT = Path(__file__).parent.parent
+OUTER_ENVIRONMENT = dict(os.environ)  # installers need the real caches and certificates
+
+
+@pytest.fixture
+def drive(project, home, node_tool):
+    claude = node_tool("@anthropic-ai/claude-code-*/claude")
+
+    def run(*steps, **script):
+        (home / "script.json").write_text(json.dumps({"prompt": "Go.", "steps": steps, **script}))
+        driver = [sys.executable, CHECKOUT / "tests/drive_claude.py", home / "script.json"]
+        options = ["--claude", claude, "--project", project.root, "--home", home]
+        done = subprocess.run([*driver, *options], capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        report = json.loads(done.stdout)
+        assert all(hook["outcome"] == "success" for hook in report["hooks"]), report["hooks"]
+        return report
+
+    return run
+
+
+def write(path, content):
+    return {"tool": "Write", "input": {"file_path": f"{{project}}/{path}", "content": content}}
+
+
+def install(source, folder):
+    uv = str(Path(sys.executable).with_name("uv"))
+
+    def run(*arguments):
+        subprocess.run([uv, "-q", *arguments], check=True, cwd=CHECKOUT, env=OUTER_ENVIRONMENT)
+
+    run("venv", "--python", sys.executable, folder)
+    package = f"git+{CHECKOUT.as_uri()}"
+    if source == "wheel":
+        run("build", "--wheel", "--out-dir", folder / "dist")
+        package = next(folder.glob("dist/*.whl"))
+    run("pip", "install", "--python", folder, package)
+    return folder / "bin/wm"
+
+
+@pytest.mark.parametrize("source", ["checkout", "wheel", "git"])
+def test_a_correction_made_once_stops_the_agent_the_next_time(project, drive, tmp_path, source):
+    wm = WM if source == "checkout" else install(source, tmp_path / "wm install")
+    project.write("src/app.js", "export function start() {\n  return 1;\n}\n")
+    subprocess.run([wm, "setup"], cwd=project.root, check=True)
+    correction = {
+        "claude_action": {"file_path": "src/app.js", "content": "console.log('up')"},
+        "user_correction": {"content": "logger.debug('up')"},
+        "reasoning": "we use the logger",
+    }
+    repeat = write("src/jobs.js", "console.log('job');\n")
+
+    first = drive(
+        {"tool": "mcp__wm__record_correction", "input": correction},
+        repeat,
+        write("src/notes.js", "// console.log('job');\n"),
+    )
+    _, learned, denied, comment = first["steps"]
+    assert "no-console.log" in learned["text"]
+    assert denied["is_error"] and "logger.debug" in denied["text"]
+    assert "permission_prompt" not in denied
+    assert not (project.root / "src/jobs.js").exists()
+    assert not comment["is_error"] and "permission_prompt" in comment
+    assert (project.root / "src/notes.js").exists()
+
+    start, denied, again = drive(repeat, {**repeat, "reject": "No."})["steps"]
+    assert any("logger.debug" in text for text in start["context"])
+    assert denied["is_error"] and "logger.debug" in denied["text"]
+    assert "wm denied this edit" in json.dumps(again["permission_prompt"])
+    assert not (project.root / "src/jobs.js").exists()
+    assert project.report("status")["sessions"] == 2
+
+
+def test_the_agent_is_sent_back_for_what_a_shell_command_wrote(guarded, drive):
+    guarded.write("app/users.py", "class User:\n    def save(self): ...\n")
+    guarded.write("app/main.py", "from app.users import User\n\nUser().save()\n")
+    guarded.commit()
+    sed = {"tool": "Bash", "input": {"command": "sed -i 's/save/persist/' app/main.py"}}
+    step = drive(sed)["steps"][1]
+    assert any("`User`" in text and "has no `persist`" in text for text in step["context"])
+
+
+def test_a_committed_server_entry_is_portable_and_still_starts(project, drive):
+    project.write(".mcp.json", "{}")
+    project.commit()
+    project.run("setup", PATH=os.defpath)
+    assert sys.prefix not in (project.root / ".mcp.json").read_text()
+    step = drive({"tool": "mcp__wm__query_fact", "input": {"query": "nothing"}})["steps"][1]
+    assert json.loads(step["text"])["exists"] is False
+
+
+def test_the_demo_runs():
+    demo = subprocess.run([sys.executable, CHECKOUT / "examples/demo.py"], capture_output=True)
+    assert demo.returncode == 0, demo.stderr
+    assert b"wm denied this edit" in demo.stdout

@@ -1,0 +1,111 @@
+import json
+
+import pytest
+
+from scratch import Scratch
+
+SETTINGS = ".claude/settings.local.json"
+
+
+def read(project, path):
+    return json.loads((project.root / path).read_text("utf-8"))
+
+
+def test_setup_keeps_what_is_there_and_is_safe_to_repeat(project):
+    theirs = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo é"}]}
+    project.write(SETTINGS, json.dumps({"model": "opus", "hooks": {"PreToolUse": [theirs]}}))
+    project.write(".mcp.json", b'\xef\xbb\xbf{"mcpServers": {"other": {"command": "x"}}}\r\n')
+    project.run("setup")
+    first = [(project.root / path).read_bytes() for path in (SETTINGS, ".mcp.json")]
+    assert "already" in project.run("setup").stdout
+    assert [(project.root / path).read_bytes() for path in (SETTINGS, ".mcp.json")] == first
+    settings = read(project, SETTINGS)
+    assert settings["model"] == "opus"
+    assert (
+        settings["hooks"]["PreToolUse"][0] == theirs and len(settings["hooks"]["PreToolUse"]) == 2
+    )
+    assert list(read(project, ".mcp.json")["mcpServers"]) == ["other", "wm"]
+    assert project.git("status", "--porcelain") == "?? .mcp.json\n"
+
+
+def test_setup_mends_the_hook_of_a_moved_installation_in_place(project):
+    project.run("setup")
+    settings = read(project, SETTINGS)
+    group = settings["hooks"]["PreToolUse"][0]
+    group["matcher"], group["hooks"][0]["command"] = "Write", "/gone/python"
+    project.write(SETTINGS, json.dumps(settings))
+    project.run("setup")
+    (group,) = read(project, SETTINGS)["hooks"]["PreToolUse"]
+    assert group["matcher"] == "Write" and group["hooks"][0]["command"] != "/gone/python"
+
+
+@pytest.mark.parametrize("content", ['{"hooks": {},}', "// mine\n{}", "[]", '{"hooks": []}'])
+def test_settings_that_cannot_be_merged_are_left_alone(project, content):
+    project.write(SETTINGS, content)
+    error = project.run("setup", status=1).stderr
+    assert SETTINGS in error and "PreToolUse" in error
+    assert (project.root / SETTINGS).read_text() == content
+    assert not (project.root / ".mcp.json").exists()
+
+
+def test_commands_need_only_a_seed_and_work_from_anywhere(project, tmp_path):
+    project.write("pkg/a.py", "def hello(): ...\n")
+    elsewhere = Scratch(tmp_path / "elsewhere", git=False)
+    where = ("--project-dir", str(project.root / "pkg"))
+    assert "wm seed" in elsewhere.run("status", *where, status=1).stderr
+    assert not (project.root / ".git/wm").exists()
+    assert elsewhere.report("seed", *where)["files_seeded"] == 1
+    status = elsewhere.report("status", *where)
+    assert [status[x] for x in ("files", "symbols", "rules", "sessions", "events")] == [
+        1,
+        1,
+        0,
+        0,
+        0,
+    ]
+    assert "pkg/a.py:1" in elsewhere.run("query", "hello", *where).stdout
+    assert "not a folder" in elsewhere.run("status", "--project-dir", "nope", status=1).stderr
+
+
+def test_memory_is_owner_only_and_follows_a_later_git_init(tmp_path):
+    project = Scratch(tmp_path / "plain", git=False)
+    project.correct("a.py", "print('x')", "logger.info('x')")
+    assert (project.root / ".wm/data").stat().st_mode & 0o077 == 0
+    project.git("init", "-q")
+    assert project.report("status")["rules"] == 1
+    assert (project.root / ".git/wm/journal.db").exists()
+
+
+def test_a_clone_cannot_plant_a_memory(tmp_path):
+    project = Scratch(tmp_path / "cloned", git=False)
+    project.correct("a.py", "print('x')", "logger.info('x')")
+    project.git("init", "-q")
+    project.git("add", "-f", ".wm")
+    project.run("seed")
+    assert project.report("status")["rules"] == 0
+
+
+def test_a_folder_that_its_repository_ignores_is_a_project_of_its_own(project):
+    project.write(".gitignore", "*\n")
+    inner = Scratch(project.root / "code", git=False)
+    inner.write("a.py", "def hello(): ...\n")
+    assert inner.report("seed")["files"] == 1
+    assert inner.report("query", "hello")["exists"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("[plugins\n", "line 1"),
+        ("level = 3\n", "`level` is not one of"),
+        ('storage = "other"\n', "your own settings"),
+        ('[levels]\nreference = "loud"\n', "levels.reference must be"),
+        ('[plugins.ruff]\nenabled = "no"\n', "true or false"),
+        ("[plugins.rufff]\nenabled = false\n", "`rufff` that is not installed"),
+    ],
+)
+def test_bad_config_is_named_and_the_checks_stay_on(guarded, content, cause):
+    guarded.write(".wm/config.toml", content)
+    assert cause in guarded.run("status").stderr
+    answer = guarded.propose("app/a.py", "print(1)\n")
+    assert answer["permissionDecision"] == "deny" and cause in answer["systemMessage"]
