@@ -63,6 +63,18 @@ def method_owners(sources):
     return owners
 
 
+def families(sources):
+    """Maps a type's name to the set of names that inheritance links it with, however far."""
+    family = defaultdict(set)
+    types = {x.name for source in sources for x in source.definitions if x.kind in wm.TYPE_KINDS}
+    for definition in (x for source in sources for x in source.definitions):
+        for base in {wm.last_name(base) for base in definition.bases} & types:
+            if definition.name and base not in family[definition.name]:
+                merged = family[base] | family[definition.name] | {base, definition.name}
+                family.update(dict.fromkeys(merged, merged))
+    return family
+
+
 def mutate(project, source, reference, name):
     lines = project.read(source.path).split("\n")
     old = rf"(?<![\w$]){re.escape(reference.name)}\b"
@@ -75,12 +87,14 @@ def mutants(project, sources, count, seed):
     rng, owners = random.Random(seed), method_owners(sources)
     unique = {name: kinds for name, kinds in owners.items() if len(kinds) == 1 and name[0] != "_"}
     methods = sorted(name for name, kinds in unique.items() if next(iter(kinds))[0] == "method")
+    family = families(sources)
     done = {"renamed": 0, "swapped": 0}
     for source, reference in sample_calls(project.code(), sources, rng):
         names = {"renamed": f"{reference.name}{''.join(rng.choices('qzxjk', k=4))}"}
         own_types = {owner for kind, owner in owners[reference.name] if kind == "method"}
         other = rng.choice(methods)
-        is_related = next(iter(unique[other]))[1] in own_types or source.symbols(other)
+        other_type = next(iter(unique[other]))[1]
+        is_related = own_types & {other_type, *family[other_type]} or source.symbols(other)
         if isinstance(reference.expr, tuple) and own_types and not is_related:
             names["swapped"] = other
         for kind, name in names.items():

@@ -19,7 +19,7 @@ FILES = {
         new Other().save();
         """,
     "shop/__init__.py": "",
-    "shop/cart.py": "from pathlib import Path\nimport requests\n\nclass Cart(requests.Session): ...\n",
+    "shop/cart.py": "from pathlib import Path\nimport requests\nclass Cart(requests.Session): ...",
 }
 
 

@@ -66,7 +66,7 @@ def test_a_correction_without_a_path_finds_its_language(project):
         ("x = sum(rows)", "x = len(rows)", ""),
         ("x = math.floor(a)", "x = math.ceil(a)", "should be ceil here"),
         ("x = start_server(a)", "x = stop_server(a)", ""),
-        ("left.save(a)", "right.save(a)", ""),
+        ("def f(a, b): a.save(1)", "def f(a, b): b.save(1)", ""),
         ("x = fetch(1)", "x = fetch(2)", "always two"),
         ("x = parse(text)", "y = cache.get(key)", ""),
         ("def a(): ...\na()", "def b(): ...\nb()", ""),

@@ -57,6 +57,11 @@ class Database:
             finally:
                 connection.rollback()
 
+    def purge_log(self) -> None:
+        """After an erasure: the write-ahead log still holds the old pages."""
+        with self.connect() as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def discard(self) -> None:
         """Delete a file whose content can be derived again."""
         self.close()

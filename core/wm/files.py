@@ -6,6 +6,7 @@ import json
 import os
 import stat
 import time
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def decode(data: bytes, encoding: Callable[[bytes], str] = json.detect_encoding) -> str:
+    if b"\0" in data and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise Unreadable("binary")
     return normalise(data.decode(encoding(data), "replace"))
 
 

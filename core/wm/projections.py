@@ -84,7 +84,9 @@ class View:
                 return
             current_operation().check_time()
             with self._database.write() as db:
-                self._fold_batch(db)
+                events = self._fold_batch(db)
+            if any(event.type == ERASED for event in events):
+                self._database.purge_log()
 
     def _head(self) -> Head:
         return self._journal.head(*self._projection.streams)
@@ -103,7 +105,7 @@ class View:
                 return None
         return int(position)
 
-    def _fold_batch(self, db: sqlite3.Connection) -> None:
+    def _fold_batch(self, db: sqlite3.Connection) -> list[Event]:
         position = self._position(db)
         if position is None:
             self._start_again(db)
@@ -116,6 +118,7 @@ class View:
         if events:
             last = events[-1]
             db.execute("UPDATE _cursor SET position = ?, last = ?", (last.position, last.id))
+        return events
 
     def _start_again(self, db: sqlite3.Connection) -> None:
         editor = schema_editor(db)

@@ -51,6 +51,9 @@ class Source:
     def guards_at(self, line: int) -> list[Guard]:
         return [each for each in self._usage.guards if each.first_line <= line <= each.last_line]
 
+    def expects_absence(self, line: int) -> bool:
+        return any(guard.expects_absence for guard in self.guards_at(line))
+
     @cached_property
     def names(self) -> dict[int, dict[str, list[int]]]:
         """Numbers of definitions, by scope and name. Wildcards are under `*`."""

@@ -222,6 +222,14 @@ class Outliner:
         last = (until or node).end_point[0] + 1
         self.guards.append(Guard(node.start_point[0] + 1, last, expects_absence))
 
+    def guard_marked_lines(self, marker: bytes, following: int = 0) -> None:
+        """Respect comments that silence a type checker, on their line and some after it."""
+        line, position = 1, 0
+        for match in re.finditer(marker, self.source):
+            line += self.source.count(b"\n", position, match.start())
+            position = match.start()
+            self.guards.append(Guard(line, line + following, True))
+
     def _allow_for_errors(self, root: Node) -> frozenset[str]:
         """Valid code can fail to parse, so nothing near an error is ever called missing."""
         damaged_lines: set[int] = set()

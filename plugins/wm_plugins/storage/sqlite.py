@@ -47,7 +47,7 @@ class SqliteStorage:
                         (event.subject, wm.ERASED),
                     )
         if any(event.type == wm.ERASED for event in events):
-            self._rows("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds the old pages
+            self._database.purge_log()
 
     def read(self, streams: Sequence[str] | None, after: int, limit: int) -> list[wm.Event]:
         select = f"SELECT {_COLUMNS} FROM events WHERE position > ? AND NOT blank"

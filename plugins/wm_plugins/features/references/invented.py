@@ -19,7 +19,7 @@ def invented_names(check: wm.Check, change: wm.Change) -> Iterator[wm.Finding]:
     suspects: dict[tuple[object, ...], tuple[wm.Missing, wm.Reference]] = {}
     for reference in source.references:
         for missing in resolver.verify(reference, source) if reference.use != "store" else ():
-            if not any(guard.expects_absence for guard in source.guards_at(reference.line)):
+            if not source.expects_absence(reference.line):
                 suspects.setdefault(_identity(missing), (missing, reference))
     earlier = _already_missing(
         check, change, {reference.name for _, reference in suspects.values()}
@@ -139,7 +139,7 @@ def unheard_of_calls(check: wm.Check, change: wm.Change) -> Iterator[wm.Finding]
         unknown = [
             x
             for x in references
-            if resolver.has_unknown_receiver(x, source) and not source.guards_at(x.line)
+            if resolver.has_unknown_receiver(x, source) and not source.expects_absence(x.line)
         ]
         if not unknown or _is_indexed(name, code, source):
             continue

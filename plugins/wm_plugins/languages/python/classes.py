@@ -22,7 +22,7 @@ from wm import (
 )
 from wm_plugins.languages.python.environment import typeshed
 from wm_plugins.languages.python.expressions import SUBSCRIPT, builtin
-from wm_plugins.languages.python.modules import ModuleResolver
+from wm_plugins.languages.python.modules import ModuleResolver, serves_any_name
 from wm_plugins.languages.python.outliner import DECORATOR, METACLASS, PARAMETERS
 
 _PLAIN_METACLASSES = {"ABCMeta", "EnumMeta", "EnumType", "type", "_ProtocolMeta"}
@@ -99,7 +99,7 @@ class ClassResolver(ModuleResolver):
         source, definition = type.symbol.source, type.symbol.definition
         if is_stdlib(type.symbol) and definition.name in ("object", "type"):
             return definition.name == "type"  # a metaclass's instance is some class
-        if source.declared(definition.body, "__getattr__"):
+        if serves_any_name(source, definition.body):
             return True
         if source.declared(definition.body, "__getattribute__"):
             return not is_stdlib(type.symbol) or definition.name.endswith(
@@ -167,6 +167,8 @@ class ClassResolver(ModuleResolver):
         if not isinstance(thing, Value) or not values:
             return values
         definition = thing.symbol.definition
+        if "property" in definition.traits and not (thing.receiver and thing.receiver.is_instance):
+            return UNKNOWN  # the property itself, as in `@name.setter`
         if definition.kind == "class" and not self._has_plain_shape(thing):
             # A decorator can hand back anything in the class's place.
             return (

@@ -19,6 +19,7 @@ _WRAPPERS = {"Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadO
 _LITERALS = {"list": "list", "dictionary": "dict", "set": "set", "tuple": "tuple"}
 _TYPE_TEST = re.compile(r"_?is_?[a-zA-Z]|assertIs|type$|callable$")
 _COPIERS = {"__setstate__", "__copy__", "__deepcopy__", "__getstate__", "__reduce__", "copy"}
+_OWN_NAMESPACES = ((Op.CALL, "globals"), (Op.CALL, "locals"))
 _PATTERNS = {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"}
 
 
@@ -99,7 +100,7 @@ class ExpressionOutliner(Outliner):
                 self._named_by(arguments[0][0], callee[1], node, scope, sets=True)
         elif name in ("update", "setdefault") and isinstance(callee, tuple):
             self._write_to_namespace(callee[1], node, scope)
-        elif callee == "exec":
+        elif callee == "exec" and (len(arguments) == 1 or arguments[1][1] in _OWN_NAMESPACES):
             self.open_scopes.update(self.scopes_around(scope))
         elif name == "cast":
             return subject and (Op.INSTANCE, subject)

@@ -20,6 +20,10 @@ _GENERATED = re.compile(r"_?version|.*_pb2(?:_grpc)?|__.*|.*local.*settings.*|.*
 _IMPORT_TRICKS = re.compile(r"sys\.modules|meta_path|__path__|declare_namespace")
 
 
+def serves_any_name(source: Source, scope: int) -> bool:
+    return any("closed" not in x.definition.traits for x in source.declared(scope, "__getattr__"))
+
+
 class ModuleResolver(wm.Resolver):
     def environment(self, source: Source | None = None) -> Environment:
         """A dependency is read in the environment of the project file that led to it."""
@@ -69,9 +73,11 @@ class ModuleResolver(wm.Resolver):
         own = tuple(
             x for x in wm.found(answer) if not (submodules and self._imports_itself(x, module))
         )
+        if submodules and module.sources and module.sources[0].file.startswith(typeshed()):
+            own = tuple(x for x in own if isinstance(x, Value) and x.symbol.kind != "variable")
         if own or submodules:
             return (*own, *submodules)
-        is_lazy = any(source.declared(0, "__getattr__") for source in module.sources)
+        is_lazy = any(serves_any_name(source, 0) for source in module.sources)
         return UNKNOWN if is_lazy else answer
 
     def global_name(self, name: str, source: Source, use: Use) -> Answer:
@@ -94,6 +100,19 @@ class ModuleResolver(wm.Resolver):
             entries = self.code.entries(site)
             folders += [f"{site}/{n}" for n in entries if n.endswith(".py") or "." not in n]
         return [self.library_at(folder) for folder in folders]
+
+    def are_imports_found(self, source: Source) -> bool:
+        """Tests often reach a module of the project through `sys.path`, which is as good."""
+        imports = (
+            x for x in source.references if isinstance(x.expr, tuple) and x.expr[0] == Op.IMPORT
+        )
+        return all(
+            self.lookup(x.expr, Place(source))
+            or source.guards_at(x.line)
+            or self.modules_named(x.expr[1].partition(".")[0])
+            for x in imports
+            if x.expr
+        )
 
     def library_at(self, location: str) -> wm.Library:
         # Installers replace a package's files, which changes its folder.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from wm import Expr, Guard, Kind, Op, dotted, last_name
+from wm import Expr, Guard, Kind, Op, last_name
 from wm.kit import handles
 from wm_plugins.languages.python.expressions import NOTHING, SUBSCRIPT, ExpressionOutliner, result
 
@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 METACLASS, DECORATOR, PARAMETERS = "metaclass", "decorator", "parameters"
 """(OP, *exprs) among a class's bases: what shapes the class without being inherited from."""
+DECLARED = "declared"
+"""(DECLARED, declared, assigned): the declared type, and whatever is known to be assigned."""
+FIXTURE = "fixture"
+"""(FIXTURE, name): what pytest passes for a parameter."""
 
 _PROPERTIES = {"property", "cached_property", "abstractproperty", "classproperty", "getter"}
 # Decorators that leave a function's arguments and result as they are.
@@ -25,6 +29,7 @@ _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 _VERSION_TEST = re.compile(r"sys\.version_info (>=|<) \(3, (\d+)\)")
 _CATCHES_ABSENCE = re.compile(r"\b(?:Import|ModuleNotFound|Attribute|Name|Type)Error\b")
 _EXPECTS_FAILURE = re.compile(r"(?i)raises|suppress|\bpatch\b")
+_SUPPRESSION = rb"# ?(?:(?:type|pyright|ty): ?ignore(?!\[(?!attr|import|call|name|rep|unres))|pylint: ?disable=no-)"
 _LEAVES = {"return_statement", "raise_statement", "continue_statement", "call"}
 
 
@@ -32,6 +37,7 @@ class PythonOutliner(ExpressionOutliner):
     def __init__(self, text: str, suffix: str) -> None:
         super().__init__(text, suffix)
         self._returns: dict[int, list[Expr]] = {}
+        self._yields: dict[int, list[Expr]] = {}
         self._exported: list[tuple[str, Node]] = []
 
     def repaired(self) -> bytes:
@@ -40,6 +46,7 @@ class PythonOutliner(ExpressionOutliner):
         return re.sub(rb"(?m)^([ \t]*)lazy (import|from) ", rb"\1\2      ", self.source)
 
     def finish(self) -> None:
+        self.guard_marked_lines(_SUPPRESSION)
         defined = {each.name for each in self.definitions if not each.scope}
         if "*" not in defined:
             for name, node in self._exported:
@@ -113,6 +120,8 @@ class PythonOutliner(ExpressionOutliner):
             on_class = applied & {"classmethod", "classproperty"} or name in _IMPLICIT_CLASS_METHODS
             receiver = (Op.SELF_TYPE,) if on_class else (Op.SELF,)
         keywords = self._parameters(node.child_by_field_name("parameters"), header, body, receiver)
+        if (name.startswith("test") or "fixture" in applied) and not applied & {"patch", "object"}:
+            self._inject_fixtures(body, node.parent if decorators else None)
         declared = node.child_by_field_name("return_type")
         value = self._declared(declared, header)
         block = node.child_by_field_name("body")
@@ -127,17 +136,53 @@ class PythonOutliner(ExpressionOutliner):
             value, traits = NOTHING, (*traits, "accessor")
         elif applied & _PROPERTIES:
             traits += ("property",)
-        if applied - _TRANSPARENT - _PROPERTIES - {"setter", "deleter"}:
+        if "fixture" in applied:
+            yielded = self._yields.get(body)
+            value, traits = (Op.EITHER, *yielded) if yielded else value, (*traits, "fixture")
+        elif applied - _TRANSPARENT - _PROPERTIES - {"setter", "deleter"}:
             value, keywords = None, None
         if body in self.patching_scopes:
             traits += ("patches",)
         if "abstractmethod" in applied:
             keywords = None  # implementations often take more
+        if name == "__getattr__" and self._define_served_names(block, scope):
+            traits += ("closed",)
         kind: Kind = "method" if is_method else "function"
         owner = 0 if self.redirected.get((scope, name)) else scope
         signature = self._header(node, block)
         self.define(name, kind, node, owner, value, signature, traits, body=body, keywords=keywords)
         return None
+
+    def _inject_fixtures(self, body: int, decorated: Node | None) -> None:
+        """pytest fills a test's untyped parameters, unless a decorator names them."""
+        decorators = " ".join(map(self.text, self.parts(decorated)[:-1]))
+        for number in reversed(range(len(self.definitions))):
+            parameter = self.definitions[number]
+            if parameter.scope != body:
+                break
+            if parameter.value is None and parameter.name not in decorators:
+                self.amend(number, value=(FIXTURE, parameter.name))
+
+    def _define_served_names(self, block: Node | None, scope: int) -> bool:
+        """For a `__getattr__` that only keeps a few old names alive, and raises for the rest."""
+        statements = self.parts(block)
+        if not statements or not self.text(statements.pop()).startswith("raise AttributeError"):
+            return False
+        names = []
+        for statement in statements:
+            if statement.type == "string" or "import" in statement.type:
+                continue
+            branches = [statement, *statement.children_by_field_name("alternative")]
+            tests = (self.text(branch.child_by_field_name("condition")) for branch in branches)
+            for test in tests:
+                if not re.fullmatch(
+                    r"""\w+ (?:==|in) [\s({\[]*(?:["']\w+["'][\s,]*)+[)}\]]?""", test
+                ):
+                    return False
+                names += [(name, statement) for name in re.findall(r"""["'](\w+)["']""", test)]
+        for name, statement in names:
+            self.define(name, "field" if scope else "variable", statement, scope)
+        return True
 
     def on_lambda(self, node: Node, scope: int) -> Expr:
         body = self.open_scope(node, scope)
@@ -203,7 +248,8 @@ class PythonOutliner(ExpressionOutliner):
 
     def on_yield(self, node: Node, scope: int) -> Expr:
         self._returns.get(scope, []).append(None)
-        self.visit_children(node, scope)
+        value = self.inner(node, scope)
+        self._yields.setdefault(scope, []).append(None if node.child_count > 2 else value)
         return None
 
     # Assignments
@@ -219,13 +265,12 @@ class PythonOutliner(ExpressionOutliner):
             elif last_name(type) in ("Final", "ClassVar"):
                 self.bind(target, value, scope)
             else:
-                # A more specific value narrows the declared type.
                 declared = type and (Op.INSTANCE, type)
-                if value and value != NOTHING and scope in self.function_names:
-                    declared = (Op.EITHER, declared, value) if _is_call(value) else declared
+                if declared and value and value != NOTHING and scope not in self.class_scopes:
+                    declared = (DECLARED, declared, value)
                 signature = f"{self.text(target)}: {self.signature(annotation)}"
                 self.bind(target, declared, scope, signature, typed=True)
-        elif target and right and _is_call(value) and last_name(value) == "TypeVar":
+        elif target and right and last_name(value) == "TypeVar":
             self.define(self.text(target), "type_parameter", node, scope)
         else:
             self.bind(target, value, scope)
@@ -283,7 +328,8 @@ class PythonOutliner(ExpressionOutliner):
             entered = result(self.visit(subject, scope), "__aenter__" if is_async else "__enter__")
             self.bind(target, (Op.ITEM, entered, "await") if is_async else entered, scope)
         if _EXPECTS_FAILURE.search(text := self.text(clause)):
-            self.guard(node, expects_absence="patch" not in text or "create=" in text)
+            is_expected = _CATCHES_ABSENCE.search(text) or re.search(r"create=|\bException\b", text)
+            self.guard(node, expects_absence=bool(is_expected))
         self.field(node, "body", scope)
         return None
 
@@ -397,7 +443,3 @@ class PythonOutliner(ExpressionOutliner):
         for alternative in alternatives:
             self.visit_children(alternative, scope)
         self.version_traits = outer
-
-
-def _is_call(expr: Expr) -> bool:
-    return isinstance(expr, tuple) and expr[0] == Op.CALL and dotted(expr[1]) is not None

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
+from typing import Any
 
 import wm
 from wm import Answer, Missing, Module, Op, Place, Reference, Source, Symbol, Thing, Value
 from wm_plugins.languages.python.classes import ClassResolver, is_stdlib, marked
 from wm_plugins.languages.python.environment import typeshed
-from wm_plugins.languages.python.outliner import DECORATOR, METACLASS
+from wm_plugins.languages.python.outliner import DECLARED, DECORATOR, FIXTURE, METACLASS
 
 # Special, mangled and enum names, and what a test's mock adds to anything that it replaces.
 _IMPLICIT = re.compile(
@@ -20,6 +22,30 @@ _MIXIN = re.compile(r"Mix[Ii]n")
 
 class PythonResolver(ClassResolver):
     is_dynamic = True
+
+    def special(self, expr: tuple[Any, ...], at: Place, use: wm.Use) -> wm.Values:
+        if expr[0] == DECLARED:
+            declared = self.evaluate(expr[1], at)
+            return declared and tuple(dict.fromkeys(declared + self.evaluate(expr[2], at)))
+        if expr[0] != FIXTURE:
+            return super().special(expr, at, use)
+        asking = at.source.owner(at.scope)
+        conftests = (
+            self.code.source(f"{x}/conftest.py") for x in self.code.folders_above(at.source.file)
+        )
+        for source in filter(None, chain([at.source], conftests)):
+            fixtures = [
+                x
+                for x in source.symbols(expr[1])
+                if "fixture" in x.definition.traits and x != asking
+            ]
+            if fixtures:
+                return self.each(map(Value, fixtures), self.result_of)
+        return wm.UNKNOWN
+
+    def call(self, callee: Thing, at: Place) -> wm.Values:
+        is_fixture = isinstance(callee, Value) and "fixture" in callee.symbol.definition.traits
+        return wm.UNKNOWN if is_fixture else super().call(callee, at)
 
     def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
         name = missing.name

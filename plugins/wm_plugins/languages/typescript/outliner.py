@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from wm import Expr, Guard, Kind, Op
+from wm import Expr, Kind, Op
 from wm.kit import handles
 from wm_plugins.languages.typescript.expressions import ExpressionOutliner
 from wm_plugins.languages.typescript.types import NOTHING, instance
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 EXPORT_ALL, EXPORT_WHOLE = "**", "export="
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
-_SUPPRESSION = re.compile(rb"@ts-(?:ignore|expect-error|nocheck)")
 
 
 class TypeScriptOutliner(ExpressionOutliner):
@@ -33,11 +32,8 @@ class TypeScriptOutliner(ExpressionOutliner):
                 self.amend(number, traits=(*definition.traits, "exported"))
         if not self._is_module and self._commonjs_exports != max(self.source.count(b"exports"), 1):
             self.define(EXPORT_WHOLE, "export", self.root, 0)
-        for match in _SUPPRESSION.finditer(self.source):
-            line = self.source.count(b"\n", 0, match.start()) + 1
-            self.guards.append(
-                Guard(line, 1 << 30 if match[0].endswith(b"check") else line + 1, True)
-            )
+        self.guard_marked_lines(rb"@ts-(?:ignore|expect-error)", following=1)
+        self.guard_marked_lines(rb"@ts-nocheck", following=len(self.source))
 
     def _add_reassignments(self) -> None:
         """An untyped variable may be anything that is ever assigned to it."""
@@ -239,6 +235,8 @@ class TypeScriptOutliner(ExpressionOutliner):
         written, block = node.child_by_field_name("name"), node.child_by_field_name("body")
         is_quoted = written is not None and written.type == "string"
         names = [f'"{self.key(written)}"'] if is_quoted else self.text(written).split(".")
+        if self.source.startswith(b"  global {", node.start_byte):
+            names, is_quoted = ['"global"'], True
         self._namespace(names, node, block, scope, is_ambient=is_quoted or scope in self._ambient)
         return None
 

@@ -46,6 +46,9 @@ _WELL_KNOWN = {
     *("fetch", "alert", "eval", "setTimeout", "setInterval", "parseInt", "parseFloat", "isNaN"),
     *("Math", "JSON", "Date", "Object", "Array", "Number", "String", "Promise", "Buffer", "crypto"),
 }
+_STRING_KEY = re.compile(
+    r"[a-z ]*\[(?!Symbol\.|.*SYM)(?:[A-Z_]+\]|[A-Z]\w*\.[A-Z]|[\"'`])(?!TypeId)"
+)
 _ONLY_TYPES = ("interface", "type", "type_parameter")
 _ONLY_VALUES = ("variable", "function", "parameter")
 
@@ -147,10 +150,34 @@ class TypeScriptResolver(ModuleResolver):
 
     def _declarations(self, type: Value) -> list[Value]:
         """A class or interface, and those of the same name that merge with it."""
+        return self.once(
+            ("merged", type.symbol, type.bindings), partial(self._merged, type), [type]
+        )
+
+    def _merged(self, type: Value) -> list[Value]:
         symbol = type.symbol
         same = symbol.source.declared(symbol.definition.scope, symbol.name) if symbol.name else ()
         others = [x for x in same if x != symbol and x.kind in (*wm.TYPE_KINDS, "namespace")]
-        return [type, *(Value(other) for other in others)]
+        if (
+            symbol.source.is_dependency
+            and not symbol.definition.scope
+            and "/lib/lib." in symbol.source.file
+        ):
+            standard = wm.found(self.global_name(symbol.name, symbol.source, "type"))
+            others = [x.symbol for x in standard if isinstance(x, Value) and x.symbol != symbol]
+        bound = dict(type.bindings)
+        arguments = (
+            [bound.get(parameter, UNKNOWN) for parameter in self.type_parameters(symbol)]
+            if others
+            else []
+        )
+        return [
+            type,
+            *(
+                Value(x, bindings=tuple(zip(self.type_parameters(x), arguments, strict=False)))
+                for x in others
+            ),
+        ]
 
     def bodies(self, type: Value) -> Iterable[Place]:
         return [
@@ -189,14 +216,9 @@ class TypeScriptResolver(ModuleResolver):
         symbol = type.symbol
         if symbol.source.is_dependency and symbol.name in ("Object", "Function"):
             return True
-        # A constant's value can name a member; only one that holds a symbol surely does not.
-        computed = symbol.source.declared(symbol.definition.body, "")
-        names = (
-            re.search(r"\[([\w.]+)\]", x.signature)
-            for x in computed
-            if "computed" in x.definition.traits
-        )
-        return any(not name or not re.search(r"(?i)symbol|TypeId", name[1]) for name in names)
+        # A computed name is nearly always a symbol; a constant or an enum value may be a string.
+        unnamed = symbol.source.declared(symbol.definition.body, "")
+        return any(_STRING_KEY.match(each.signature) for each in unnamed)
 
     def follow(self, thing: Thing, use: Use = "value") -> Values:
         is_plain_export = (
@@ -353,23 +375,20 @@ class TypeScriptResolver(ModuleResolver):
 
         def augments(source: Source) -> bool:
             is_script = not any(
-                x.kind in ("import", "export") and x.name != EXPORT_WHOLE
-                for x in source.definitions
-            ) and source.file.endswith(TYPINGS)
+                x.kind in wm.FORWARDING_KINDS and x.name != EXPORT_WHOLE for x in source.declared(0)
+            )
+            merges_freely = (
+                source in sources
+                or source.is_dependency
+                or (is_script and source.file.endswith(TYPINGS))
+            )
             for symbol in source.symbols(missing.name):
                 around = [x.name for x in source.enclosing(symbol.definition.scope)]
-                is_ambient = (
-                    is_script
-                    or any(x.startswith('"') for x in around)
-                    or (source.is_dependency and "global" in around)
-                )
-                if (
-                    around
-                    and is_ambient
-                    and (
-                        around[0].strip('"') in names
-                        or (around[0][0:1] == '"' and "/" in around[0] and not types)
-                    )
+                if not around or not (merges_freely or around[-1].startswith('"')):
+                    continue
+                # A module can be augmented under any path that leads to it.
+                if around[0].strip('"') in names or (
+                    around[0].startswith('"') and "/" in around[0] and not types
                 ):
                     return True
             return False
@@ -390,6 +409,6 @@ class TypeScriptResolver(ModuleResolver):
                 if missing.name in text and owner.search(text):
                     source = self.code.source(file)
                     is_damaged = source and source.may_hide(0, missing.name)
-                    if source and source not in sources and (is_damaged or augments(source)):
+                    if source and (is_damaged or augments(source)):
                         return True
         return False

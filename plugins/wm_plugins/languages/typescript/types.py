@@ -258,7 +258,8 @@ class TypeOutliner(Outliner):
                 value = None
         elif "predicate" in declared.type or "asserts" in declared.type:
             traits += ("predicate",)
-        signature = self.signature(whole or node, block).removesuffix(" =>") if name else ""
+        is_listed = name or kind == "method"
+        signature = self.signature(whole or node, block).removesuffix(" =>") if is_listed else ""
         return self.define(
             name,
             kind,
@@ -323,7 +324,6 @@ class TypeOutliner(Outliner):
             self.visit_children(key, body)
             if self.is_javascript and not self.text(key).startswith("[Symbol."):
                 self.open_scopes.add(body)
-            traits += ("computed",)
         this: Expr = None
         if is_class:
             this = (Op.SELF_TYPE,) if "static" in traits else (Op.SELF,)
