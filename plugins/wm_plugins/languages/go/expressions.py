@@ -203,12 +203,19 @@ class ExpressionOutliner(Outliner):
     def parameters(self, node: Node | None, scope: int) -> list[tuple[Node | None, Expr]]:
         """The name and value of each."""
         parameters: list[tuple[Node | None, Expr]] = []
-        for declaration in self.parts(node):
+        declarations = [(each, self.names_in(each)) for each in self.parts(node)]
+        are_named = any(names for _, names in declarations)
+        waiting: list[Node] = []
+        for declaration, names in declarations:
+            if are_named and not names:
+                # In a long `a, b, c int`, the grammar takes the first names for types.
+                waiting.append(declaration)
+                continue
             value = instance(self.field(declaration, "type", scope))
             if declaration.type == "variadic_parameter_declaration":
                 value = (Op.WRAP, "slice", value)
-            names = self.names_in(declaration)
-            parameters += [(name, value) for name in names] or [(None, value)]
+            parameters += [(name, value) for name in waiting + names] or [(None, value)]
+            waiting = []
         return parameters
 
     def results(self, function: Node, scope: int) -> tuple[Expr, list[tuple[Node | None, Expr]]]:
