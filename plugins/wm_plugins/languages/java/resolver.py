@@ -1,0 +1,181 @@
+"""Judges Java references, and names things for questions and rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import wm
+from wm import UNKNOWN, Answer, Expr, Missing, Module, Op, Place, Source, Symbol, Thing, Use, Value
+from wm.kit import nearest
+from wm_plugins.languages.java import forms, jdk, unseen
+from wm_plugins.languages.java.archives import Archive
+from wm_plugins.languages.java.calls import CallResolver
+from wm_plugins.languages.java.forms import package_of
+from wm_plugins.languages.java.packages import Classpath, is_standard
+
+
+class JavaResolver(CallResolver):
+    # Judging
+
+    def lookup(self, expr: Expr, at: Place, use: Use = "value") -> Answer:
+        if use != "call" or not wm.last_name(expr)[:1].isupper():
+            return super().lookup(expr, at, use)
+        # `new User()` counts as a call of the class.
+        as_class = super().lookup(expr, at, "type")
+        if wm.found(as_class):
+            return as_class
+        as_method = super().lookup(expr, at, use)
+        return as_class if isinstance(as_method, Missing) else as_method
+
+    def origins(self, thing: Thing, use: Use = "value") -> wm.Values:
+        return super().origins(thing, "type" if use == "call" else use)
+
+    def verify(self, reference: wm.Reference, source: Source) -> list[Missing]:
+        expr = reference.expr
+        owner = expr[1] if not reference.scope and isinstance(expr, tuple) else None
+        is_import = isinstance(owner, tuple) and owner[0] == Op.IMPORT
+        if owner and is_import and (absent := self._absent_package(owner[1], source)):
+            return [Missing(reference.name, (absent,), is_certain=False)]
+        if reference.use == "value" and isinstance(expr, tuple):
+            first = next(iter(wm.found(self.lookup(expr, Place(source, reference.scope)))), None)
+            if isinstance(first, Value) and first.symbol.kind == "method" and first.receiver:
+                return [Missing(reference.name, (first.receiver,))]
+        return super().verify(reference, source)
+
+    def member(self, owner: Thing, name: str, use: Use, at: Place) -> Answer:
+        # Suggestions are looked up as values. `verify` objects to a method used as a field.
+        answer = super().member(owner, name, use, at)
+        if use == "value" and isinstance(answer, Missing):
+            return wm.found(super().member(owner, name, "call", at)) or answer
+        return answer
+
+    def _absent_package(self, package: str, source: Source) -> Module | None:
+        """A package that is nowhere, and that by its name could only be the project's own."""
+        classpath, parts = self.classpath(source), package.split(".")
+        if len(parts) < 3 or parts[:2] != package_of(source).split(".")[:2]:
+            return None
+        modules = wm.found(self.lookup((Op.IMPORT, package), Place(source)))
+        if modules != (Module(package, is_open=True),):
+            return None
+        build = classpath.build
+        if not build.is_complete and build.text:
+            ancestors = (".".join(parts[:length]) for length in range(2, len(parts)))
+            is_related = any(x.split(".")[:2] == parts[:2] for x in classpath.unread_groups())
+            if is_related or not build.dependencies or not any(map(classpath.folders, ancestors)):
+                return None
+        return Module(package)
+
+    def confirm(
+        self, missing: Missing, reference: wm.Reference | None, at: Place
+    ) -> Missing | None:
+        classpath = self.classpath(at.source)
+        if reference and "/resources/" in f"{classpath.root.removeprefix(self.code.root)}/":
+            return None  # data for tests, or a template
+        # Classes of other modules were looked up in the index as it last was.
+        self.code.paths()
+        fresh = self.once("fresh", lambda: JavaResolver(self.code, self.language), self)
+        if reference and all(x.name != missing.name for x in fresh.verify(reference, at.source)):
+            return None
+        packages = [each for each in missing.owners if isinstance(each, Module)]
+        if missing.what == "name" and self._may_be_unseen(missing, packages, at.source):
+            return None
+        if all(each and each.is_sure for each in self._dependencies(missing, classpath)):
+            return self._with_neighbours(missing, packages, classpath)
+        if missing.name in jdk.REMOVED or any(map(_is_internal, missing.owners)):
+            return None
+        return self._with_neighbours(missing._replace(is_certain=False), packages, classpath)
+
+    def _may_be_unseen(self, missing: Missing, packages: list[Module], source: Source) -> bool:
+        name, classpath = missing.name, self.classpath(source)
+        if packages:
+            package = packages[0]
+            if package.folders and not classpath.folders(package.name):
+                return False
+            if not package.folders and unseen.may_supply_package(package.name, classpath):
+                return True
+            return unseen.may_supply_class(name, [package.name], classpath)
+        if not missing.owners and name[:1].isupper():
+            imported = (x.definition.value for x in source.declared(0, forms.ON_DEMAND))
+            candidates = [package_of(source), *map(forms.package_in, imported)]
+            if unseen.may_supply_class(name, candidates, classpath):
+                return True
+        return unseen.may_supply_member(name, classpath)
+
+    def _dependencies(self, missing: Missing, classpath: Classpath) -> Iterator[Archive | None]:
+        """The archives that an answer rests on, as far as their version could change it."""
+        for owner in missing.owners:
+            if isinstance(owner, Module):
+                is_jdk = is_standard(owner.name) and classpath.jdk
+                yield from [classpath.jdk] if is_jdk else classpath.archives_with(owner.name)
+            elif isinstance(owner, Value):
+                types = [owner] if missing.what == "access" else filter(None, self.lineage(owner))
+                for type in types:
+                    source = type.symbol.source
+                    is_stable = type.symbol.name in jdk.STABLE and is_standard(package_of(source))
+                    if source.is_dependency and (type is owner or not is_stable):
+                        yield classpath.archive_of(source)
+
+    def _with_neighbours(
+        self, missing: Missing, packages: list[Module], classpath: Classpath
+    ) -> Missing:
+        """Gives a package of a dependency the files of its likeliest classes, to be suggested."""
+        if len(packages) != 1 or classpath.folders(package := packages[0].name):
+            return missing
+        names = [name for x in classpath.archives_with(package) for name in x.names(package)]
+        classes = (self.top_level(package, x, classpath) for x in nearest(missing.name, names))
+        sources = tuple(x for each in classes for y in each or () for x in wm.sources_of(y))
+        return missing._replace(owners=(packages[0]._replace(sources=sources),))
+
+    def libraries(self, source: Source) -> Sequence[wm.Library] | None:
+        classpath = self.classpath(source)
+        if classpath.is_the_jdk:
+            return []
+        if classpath.jdk is None or not classpath.build.is_complete:
+            return None
+        # Generated accessors are spelled out nowhere.
+        if "lombok" in classpath.build.text or unseen.has_generator(classpath):
+            return None
+        return [each.library for each in (classpath.jdk, *classpath.jars)]
+
+    # Describing
+
+    def module_name(self, source: Source) -> str:
+        stem = source.file.rpartition("/")[2].removesuffix(".java")
+        return f"{package_of(source)}.{stem}".lstrip(".")
+
+    def full_name(self, symbol: Symbol) -> str:
+        return f"{package_of(symbol.source)}.{symbol.qualified_name}".lstrip(".")
+
+    def modules_named(self, name: str) -> Answer:
+        paths = (path for path in self.code.paths() if path.endswith(".java"))
+        source = self.code.source(next(paths, ""))
+        if source is None or not self.classpath(source).exists(name):
+            return UNKNOWN
+        return self.find_module(name, source)
+
+    def is_global(self, name: str, source: Source) -> bool:
+        return name in jdk.JAVA_LANG
+
+    def members(self, owner: Thing) -> Iterator[Symbol]:
+        is_package = isinstance(owner, Module) and bool(owner.name)
+        for symbol in super().members(owner):
+            is_constructor = symbol.kind == "method" and symbol.name[:1].isupper()
+            if not is_constructor and not (is_package and symbol.kind == "import"):
+                yield symbol
+
+    def spelled(self, expr: Expr, at: Place) -> str | None:
+        if isinstance(expr, tuple) and expr[0] == forms.QUALIFIER:
+            return str(expr[1])
+        if isinstance(expr, str) and not at.source.symbols(expr):
+            imports = [each for each in at.source.declared(0, expr) if each.kind == "import"]
+            if imports and "static" in imports[0].definition.traits:
+                return super().spelled(imports[0].definition.value, at)
+        return super().spelled(expr, at)
+
+
+def _is_internal(owner: Thing) -> bool:
+    """Whether it is in a part of the JDK that changes freely between versions."""
+    package = (
+        owner.name if isinstance(owner, Module) else "".join(map(package_of, wm.sources_of(owner)))
+    )
+    return package.startswith(("sun.", "com.sun.", "jdk."))
