@@ -1,0 +1,66 @@
+"""Tells which files of a dependency are worth outlining, from one quick pass over its text."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import wm
+
+_FORMAT = 1
+_NOT_THE_LIBRARY = {"tests", "benches", "examples", "target", "tests.rs"}
+_COMMENT = re.compile(r"//.*")
+_DEFINED = re.compile(r"\b(?:fn|type|const(?! fn\b)|macro_rules!|macro) +(?:r#)?(\w+)")
+_IMPL_HEADER = re.compile(r"^[ \t]*(?:(?:unsafe|const|default) )*impl\b[^{;]*", re.M)
+# A macro's call or definition, with the lines that are indented under it.
+_MACRO = re.compile(
+    r"^([ \t]*)(?!assert|debug_assert|write|panic|format|matches)[\w:]+!.*(?:\n+\1[ \t].*)*", re.M
+)
+_TRAIT = re.compile(r"^([ \t]*)pub [\w ]*trait .*(?:\n+\1(?:[ \t{]|where).*)*", re.M)
+_TYPE_NAME = re.compile(r"\b(?:[A-Z]\w+|str\b)")
+
+
+def version_of(folder: str, *, is_published: bool) -> str:
+    """Published source does not change in place, whereas a sibling checkout does."""
+    files = [folder, f"{folder}/lib.rs"] if is_published else _files(folder)
+    return " ".join(str(wm.stamp(file)) for file in files)
+
+
+def read_catalog(code: wm.Snapshot, folder: str, version: str) -> dict[str, list[str]]:
+    """Files by `defines NAME`, `impl TYPE`, `macro TYPE` and `trait METHOD`."""
+    key = f"rust catalog {_FORMAT} {folder}"
+    return code.project.index.remember(key, version, partial(_scan, folder))
+
+
+def _files(folder: str) -> Iterator[str]:
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = sorted(set(subfolders) - _NOT_THE_LIBRARY)
+        for name in sorted(set(names) - _NOT_THE_LIBRARY):
+            if name.endswith(".rs"):
+                yield f"{parent}/{name}".replace(os.sep, "/")
+
+
+def _scan(folder: str) -> dict[str, list[str]]:
+    wm.current_operation().check_time()
+    catalog: dict[str, list[str]] = {}
+    for file in _files(folder):
+        try:
+            text = _COMMENT.sub("", wm.read_text(file))
+        except wm.Unreadable:
+            catalog.setdefault("unread", []).append(file)
+            continue
+        headers = " ".join(_IMPL_HEADER.findall(text))
+        macros = " ".join(match[0] for match in _MACRO.finditer(text))
+        traits = " ".join(match[0] for match in _TRAIT.finditer(text))
+        terms = {
+            "defines": _DEFINED.findall(text),
+            "impl": _TYPE_NAME.findall(headers) + ["slice"] * ("[" in headers),
+            "macro": _TYPE_NAME.findall(macros),
+            "trait": _DEFINED.findall(traits),
+        }
+        for term, words in terms.items():
+            for word in set(words):
+                catalog.setdefault(f"{term} {word}", []).append(file)
+    return catalog

@@ -1,0 +1,123 @@
+"""Bounds what macros may define: only the words of a call, and of the macros that it reaches."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+
+from wm import Place, Source, Symbol
+from wm_plugins.languages.rust import known
+from wm_plugins.languages.rust.forms import EXPANSION, GENERATOR
+from wm_plugins.languages.rust.modules import ModuleResolver
+from wm_plugins.languages.rust.toolchain import SKETCH
+
+
+def is_macro(symbol: Symbol) -> bool:
+    return "macro" in symbol.definition.traits
+
+
+def _squashed(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+class ExpansionResolver(ModuleResolver):
+    def may_hide(self, at: Place, name: str) -> bool:
+        """Whether a scope could hold a name that its outline does not show."""
+        source = at.source
+        if source.may_hide(at.scope, name):
+            return True
+        # Around a syntax error, an item can end up in the wrong scope.
+        if source.declarations.loose_words and not source.is_dependency and source.symbols(name):
+            return True
+        names = source.names.get(at.scope, {})
+        for generator in source.declared(at.scope, GENERATOR) if GENERATOR in names else ():
+            if name[:1].isupper() or _squashed(str(generator.definition.value)) in _squashed(name):
+                return True
+        return EXPANSION in names and any(
+            self.may_make(call, name) for call in source.declared(at.scope, EXPANSION)
+        )
+
+    def may_make(self, macro: Symbol, name: str) -> bool:
+        """Takes a macro's call or its definition."""
+        words = self.once(("words", macro), lambda: self._words(macro), None)
+        return words is None or name in words
+
+    def _words(self, start: Symbol) -> set[str] | None:
+        """None if there is no telling, as with a procedural macro."""
+        if start.source.file == SKETCH:
+            return None
+        words: set[str] = set()
+        pending, seen = [start], set()
+        for symbol in pending:
+            definition = symbol.definition
+            words.update(definition.keywords or ())
+            calls = {word[:-1] for word in definition.keywords or () if word[-1] == "!"}
+            if definition.name == EXPANSION:
+                calls.add(str(definition.value))
+            for name in calls - seen - known.INERT_MACROS:
+                seen.add(name)
+                if name in known.DECLARING_MACROS:
+                    words |= known.DECLARING_MACROS[name]
+                elif macros := self.macros_named(name, symbol.source):
+                    pending += macros
+                else:
+                    return None
+        return words
+
+    def macros_named(self, name: str, source: Source) -> list[Symbol]:
+        """The `macro_rules!` that a call may mean. They are found by name alone."""
+
+        def find() -> list[Symbol]:
+            groups = (
+                [x for each in sources for x in each.symbols(name) if is_macro(x)]
+                for sources in self._macro_homes(name, source)
+            )
+            return next(filter(None, groups), [])
+
+        return self.once(("macros", name, source), find, [])
+
+    def _macro_homes(self, name: str, source: Source) -> Iterator[Iterable[Source]]:
+        yield [source]
+        term = f"defines {name}"
+        if source.is_dependency:
+            yield self.cataloged(self.crate_folders(source), term)
+        else:
+            yield self.search(defines=name)
+        if self.is_thorough:
+            yield self.cataloged(self.dependency_folders(source), term)
+
+    def dependency_folders(self, source: Source) -> list[str]:
+        """The source of the direct dependencies that are on disk and not part of the project."""
+        package = self.package_of(source)
+        if package is None or self.is_standard(source):
+            return []
+        libraries = (x.library for x in map(package.dependency, package.requirements) if x)
+        return [posixpath.dirname(x) for x in libraries if self.code.project.index.is_dependency(x)]
+
+    def macros_mentioning(self, type: Symbol) -> list[Symbol]:
+        """The calls and definitions of macros that could add to a type."""
+
+        def find() -> list[Symbol]:
+            sources = [type.source]
+            if self.is_thorough or not type.source.is_dependency:
+                sources += self.search(extends=type.name)
+            if self.is_thorough and type.source.is_dependency:
+                sources += self.cataloged(self.crate_folders(type.source), f"macro {type.name}")
+            return [
+                macro
+                for source in dict.fromkeys(sources)
+                for macro in self.macros_in(source)
+                if type.name in (macro.definition.keywords or ())
+            ]
+
+        return self.once(("macros mentioning", type), find, [])
+
+    def macros_in(self, source: Source) -> list[Symbol]:
+        def find() -> list[Symbol]:
+            return [
+                Symbol(source, number)
+                for number, each in enumerate(source.definitions)
+                if each.bases and (each.name == EXPANSION or "macro" in each.traits)
+            ]
+
+        return self.once(("macros in", source), find, [])
