@@ -60,13 +60,13 @@ class CallResolver(NameResolver):
         bindings = dict(unknown)
         for parameter, argument in zip(parameters, arguments, strict=False):
             values = self.evaluate(argument, at, "type")
-            if values and isinstance(argument, tuple) and argument[0] == forms.BOUNDED:
+            bound = parameter.definition.value
+            is_bounded = isinstance(bound, tuple) and bound[0] == Op.EITHER
+            if is_bounded and isinstance(argument, tuple) and argument[0] == forms.BOUNDED:
                 # A wildcard keeps the bound that the parameter was declared with.
-                bound = parameter.definition.value
-                if isinstance(bound, tuple) and bound[0] == Op.EITHER:
-                    header = Place(parameter.source, parameter.definition.scope, unknown)
-                    declared = self.evaluate(bound, header, "type")
-                    values = declared and values + declared
+                header = Place(parameter.source, parameter.definition.scope, unknown)
+                declared = self.evaluate(bound, header, "type")
+                values = values + declared if declared and (values or not argument[1]) else UNKNOWN
             bindings[parameter] = values
         outer = () if "static" in generic.symbol.definition.traits else generic.bindings
         kept = tuple(pair for pair in outer if pair[0] not in bindings)

@@ -65,8 +65,9 @@ class ExpressionOutliner(Outliner):
 
     def on_wildcard(self, node: Node, scope: int) -> Expr:
         words = [x.type for x in node.children if x.type in ("extends", "super")]
-        bound = self.visit(self.parts(node)[-1], scope) if words else None
-        return bound and (forms.BOUNDED, words[0], bound)
+        if not words:
+            return (forms.BOUNDED, "", None)
+        return (forms.BOUNDED, words[0], self.visit(self.parts(node)[-1], scope))
 
     def on_array_type(self, node: Node, scope: int) -> Expr:
         return self.with_dimensions(self.field(node, "element", scope), node)

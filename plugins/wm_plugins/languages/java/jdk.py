@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import wm
 
-_INSTALLED_IN = (
+INSTALLED_IN = (
     *("~/.sdkman/candidates/java", "~/.jdks", "~/.gradle/jdks", "~/.asdf/installs/java"),
     *("~/.local/share/mise/installs/java", "~/Library/Java/JavaVirtualMachines"),
     *("/Library/Java/JavaVirtualMachines", "/usr/lib/jvm"),
@@ -89,6 +89,11 @@ STAND_INS = {
         public interface Runnable { void run(); }
         public interface AutoCloseable { void close(); }
         public interface Cloneable {}
+        public class Class<T> extends NotShown {}
+    """,
+    "java.lang.annotation": """
+        package java.lang.annotation;
+        public interface Annotation { Class<? extends Annotation> annotationType(); }
     """,
     "java.io": """
         package java.io;
@@ -147,7 +152,7 @@ def _active_home() -> str:
 
 
 def _installed_homes(code: wm.Snapshot) -> Iterator[str]:
-    for folder in map(os.path.expanduser, _INSTALLED_IN):
+    for folder in map(os.path.expanduser, INSTALLED_IN):
         for name in sorted(code.entries(folder)):
             yield from (f"{folder}/{name}", f"{folder}/{name}/Contents/Home")
 

@@ -128,6 +128,7 @@ class Lombok:
         self._method(type, body, "build", instance(inferred((Op.DEFINITION, number))))
         for field, given in fields:
             self._method(field, body, field.name, builder, field.name)
+            outliner.definitions.append(field._replace(scope=body, value=None, traits=("private",)))
             if "Singular" in given or type.body in outliner.open_scopes:
                 outliner.open_scopes.add(body)
 

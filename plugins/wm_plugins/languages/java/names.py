@@ -25,7 +25,6 @@ from wm_plugins.languages.java.forms import package_of
 from wm_plugins.languages.java.packages import Classpath, root_of
 
 _TYPES = wm.TYPE_KINDS | {"type_parameter"}
-_OBJECT = forms.java_lang("Object")
 
 
 class NameResolver(wm.Resolver):
@@ -36,6 +35,7 @@ class NameResolver(wm.Resolver):
         super().__init__(code, language)
         self._by_root: dict[str, Classpath] = {}
         self._by_source: dict[Source, Classpath] = {}
+        self._blocks: dict[Source, tuple[set[str], list[int]]] = {}
 
     def classpath(self, source: Source) -> Classpath:
         """A dependency's file is read with the classpath that first led to it."""
@@ -100,6 +100,14 @@ class NameResolver(wm.Resolver):
         return use == "import" or kind != "method"
 
     def name(self, name: str, at: Place, use: Use) -> Answer:
+        source = at.source
+        if source not in self._blocks:
+            self._blocks[source] = _blocks_of(source)
+        local_names, type_bodies = self._blocks[source]
+        if name not in local_names:
+            # It means the same throughout a class.
+            body = Place(source, type_bodies[at.scope], at.bindings)
+            return self.once((body, name, use), lambda: wm.Resolver.name(self, name, body, use))
         answer = super().name(name, at, use)
         first = answer[0] if answer else None
         if isinstance(first, Value) and "pattern" in first.symbol.definition.traits:
@@ -109,27 +117,41 @@ class NameResolver(wm.Resolver):
         return answer
 
     def name_in_type(self, name: str, at: Place, body: int, use: Use) -> Answer:
-        type = Symbol(at.source, at.source.scopes[body].owner)
-        answer = self.once((type, name, use), lambda: self._inherited(Value(type, True), name, use))
+        type = Value(Symbol(at.source, at.source.scopes[body].owner), True)
+        answer = self._inherited(type, name, use)
         if at.bindings and wm.found(answer):
-            return self._inherited(Value(type, True, bindings=at.bindings), name, use)
+            return self._inherited(type._replace(bindings=at.bindings), name, use)
         return answer
 
     def _inherited(self, type: Value, name: str, use: Use) -> Answer:
-        """The members that a type declares or inherits; what it does not inherit hides nothing."""
-        things: list[Thing] = []
-        is_unsure = False
-        for each in self.lineage(type):
-            if each is None:
-                is_unsure = True
-                continue
-            body = Place(each.symbol.source, each.symbol.definition.body, each.bindings, type)
-            answer = self.in_scope(body, name, use)
-            is_unsure = is_unsure or not answer or self.is_open(each)
-            things += [x for x in wm.found(answer) if each is type or _is_heritable(x, each, type)]
-            if things and use != "call":
-                break
-        return tuple(things) if things or is_unsure else Missing(name)
+        """The members that a type declares or inherits, which a base's private ones are not."""
+
+        def look() -> Answer:
+            body = Place(type.symbol.source, type.symbol.definition.body, type.bindings)
+            answers = [self.in_scope(body, name, use)]
+            if use == "call" or not wm.found(answers[0]):
+                answers += [from_base(base) for base in self._direct_bases(type)]
+            answer = self.any_of(answers, name, ())
+            if isinstance(answer, Missing):
+                return UNKNOWN if self.is_open(type) else answer
+            return tuple(x._replace(receiver=type) for x in answer if isinstance(x, Value))
+
+        def from_base(base: Value | None) -> Answer:
+            answer = self._inherited(base, name, use) if base else UNKNOWN
+            heritable = tuple(x for x in wm.found(answer) if _is_heritable(x, type))
+            return heritable or (answer and Missing(name))
+
+        return self.once(("inherited", type, name, use), look)
+
+    def _direct_bases(self, type: Value) -> list[Value | None]:
+        def look() -> list[Value | None]:
+            things = (thing for base in self.bases(type) for thing in base or (None,))
+            return [
+                x if isinstance(x, Value) and x.symbol.kind in wm.TYPE_KINDS else None
+                for x in things
+            ]
+
+        return self.once(("bases", type), look, [None])
 
     def global_name(self, name: str, source: Source, use: Use) -> Answer:
         if use == "call":
@@ -184,9 +206,8 @@ class NameResolver(wm.Resolver):
                 return UNKNOWN if is_unsure else Missing(name)
             answer: Answer = classes
         else:
-            answer = self.member(
-                owner, name, use if "static" in wildcard.definition.traits else "type", at
-            )
+            is_static = "static" in wildcard.definition.traits
+            answer = super().member(owner, name, use if is_static else "type", at)
         usable = tuple(
             x for x in wm.found(answer) if isinstance(x, Value) and self.is_accessible(x, at)
         )
@@ -197,7 +218,8 @@ class NameResolver(wm.Resolver):
     def bases(self, type: Value) -> Sequence[Values]:
         bases = list(super().bases(type))
         if type.symbol.name != "Object" or package_of(type.symbol.source) != "java.lang":
-            bases.append(self.evaluate(_OBJECT, Place(type.symbol.source), "type"))
+            classpath = self.classpath(type.symbol.source)
+            bases.append(self.top_level("java.lang", "Object", classpath) or UNKNOWN)
         return bases
 
     def self_at(self, at: Place) -> Values:
@@ -253,15 +275,27 @@ class NameResolver(wm.Resolver):
         return False
 
 
-def _is_heritable(member: Thing, owner: Value, heir: Value) -> bool:
+def _blocks_of(source: Source) -> tuple[set[str], list[int]]:
+    """The names that any block declares, and for each scope the nearest that is no plain block."""
+    nearest: list[int] = []
+    for scope, (parent, owner) in enumerate(source.scopes):
+        is_type = owner >= 0 and source.definitions[owner].kind in wm.TYPE_KINDS
+        is_block = scope and not is_type and scope not in source.declarations.open_scopes
+        nearest.append(nearest[parent] if is_block else scope)
+    names = {each.name for each in source.definitions if nearest[each.scope] != each.scope}
+    return names, nearest
+
+
+def _is_heritable(member: Thing, heir: Value) -> bool:
     assert isinstance(member, Value)
-    traits = member.symbol.definition.traits
-    if owner.symbol.kind == "interface" and member.symbol.kind == "method" and "static" in traits:
+    symbol, traits = member.symbol, member.symbol.definition.traits
+    owner = symbol.parent or symbol
+    if owner.kind == "interface" and symbol.kind == "method" and "static" in traits:
         return False
     if "public" in traits or "protected" in traits:
         return True
-    is_near = package_of(owner.symbol.source) == package_of(heir.symbol.source)
-    return "private" not in traits and (is_near or "lombok" in owner.symbol.definition.traits)
+    is_near = package_of(symbol.source) == package_of(heir.symbol.source)
+    return "private" not in traits and (is_near or "lombok" in owner.definition.traits)
 
 
 def _renames(settings: str) -> bool:

@@ -18,6 +18,12 @@ class JavaResolver(CallResolver):
     # Judging
 
     def lookup(self, expr: Expr, at: Place, use: Use = "value") -> Answer:
+        if isinstance(expr, tuple) and expr[0] == Op.MEMBER:
+            if package := _imported_from(expr):
+                classes = self.top_level(package, expr[2], self.classpath(at.source))
+                if classes is not None:
+                    return classes
+            use = "store" if use == "value" else use
         if use != "call" or not wm.last_name(expr)[:1].isupper():
             return super().lookup(expr, at, use)
         # `new User()` counts as a call of the class.
@@ -31,23 +37,19 @@ class JavaResolver(CallResolver):
         return super().origins(thing, "type" if use == "call" else use)
 
     def verify(self, reference: wm.Reference, source: Source) -> list[Missing]:
-        expr = reference.expr
-        owner = expr[1] if not reference.scope and isinstance(expr, tuple) else None
-        is_import = isinstance(owner, tuple) and owner[0] == Op.IMPORT
-        if owner and is_import and (absent := self._absent_package(owner[1], source)):
+        package = "" if reference.scope else _imported_from(reference.expr)
+        if package and (absent := self._absent_package(package, source)):
             return [Missing(reference.name, (absent,), is_certain=False)]
-        if reference.use == "value" and isinstance(expr, tuple):
-            first = next(iter(wm.found(self.lookup(expr, Place(source, reference.scope)))), None)
-            if isinstance(first, Value) and first.symbol.kind == "method" and first.receiver:
-                return [Missing(reference.name, (first.receiver,))]
         return super().verify(reference, source)
 
     def member(self, owner: Thing, name: str, use: Use, at: Place) -> Answer:
-        # Suggestions are looked up as values. `verify` objects to a method used as a field.
-        answer = super().member(owner, name, use, at)
-        if use == "value" and isinstance(answer, Missing):
-            return wm.found(super().member(owner, name, "call", at)) or answer
-        return answer
+        # Suggestions ask for a value and mean methods too; `lookup` asks for a field as a store.
+        uses: tuple[Use, ...] = ("value", "call")
+        if use != "value" or isinstance(owner, Module):
+            return super().member(owner, name, use, at)
+        return self.any_of(
+            [CallResolver.member(self, owner, name, x, at) for x in uses], name, (owner,)
+        )
 
     def _absent_package(self, package: str, source: Source) -> Module | None:
         """A package that is nowhere, and that by its name could only be the project's own."""
@@ -171,6 +173,12 @@ class JavaResolver(CallResolver):
             if imports and "static" in imports[0].definition.traits:
                 return super().spelled(imports[0].definition.value, at)
         return super().spelled(expr, at)
+
+
+def _imported_from(expr: Expr) -> str:
+    """The package, if this is a class of one in an import."""
+    owner = expr[1] if isinstance(expr, tuple) else None
+    return owner[1] if isinstance(owner, tuple) and owner[0] == Op.IMPORT else ""
 
 
 def _is_internal(owner: Thing) -> bool:
