@@ -7,7 +7,7 @@ import posixpath
 import re
 import shutil
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -144,16 +144,15 @@ class Build:
         return None
 
     def _roots(self, wanted: tuple[int, ...]) -> Iterator[tuple[str, bool]]:
-        if root := self._setting("GOROOT"):
-            yield Path(root).as_posix(), True
-        elif command := _go_command(os.environ.get("PATH", "")):
-            prefix = Path(command).resolve().parent.parent.as_posix()
-            yield from ((root, True) for root in (prefix, f"{prefix}/go", f"{prefix}/libexec"))
+        chosen = self._setting("GOROOT")
+        own = Path(chosen).as_posix() if chosen else _root_of_command(os.environ.get("PATH", ""))
+        if own:
+            yield own, True
         # The go command downloads the release that a module asks for, if its own is older.
         downloads = f"{self._module_cache}/golang.org"
         for name in sorted(self.code.entries(downloads)):
             if name.startswith("toolchain@") and release(name.partition("-")[2])[:2] == wanted:
-                yield f"{downloads}/{name}", True
+                yield f"{downloads}/{name}", own is not None
         yield from ((root, False) for root in _USUAL_ROOTS)
 
     # Settings
@@ -184,6 +183,11 @@ def _join(folder: str | None, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder or "/", path))
 
 
-@lru_cache(4)
-def _go_command(search_path: str) -> str | None:
-    return shutil.which("go", path=search_path)
+def _root_of_command(search_path: str) -> str | None:
+    """None for a version manager's shim, which says nothing about what it would start."""
+    command = shutil.which("go", path=search_path)
+    if command is None:
+        return None
+    prefix = Path(command).resolve().parent.parent
+    roots = (prefix, prefix / "go", prefix / "libexec")
+    return next((root.as_posix() for root in roots if (root / "VERSION").is_file()), None)

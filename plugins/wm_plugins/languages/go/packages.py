@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 import wm
@@ -38,6 +39,10 @@ class PackageResolver(wm.Resolver):
         # What a dependency imports is decided by the module that imported it.
         self._builds: dict[str, Build] = {}
         self._import_paths: dict[str, str] = {}
+        # Not through `once`, which gives up when it is deep: an empty list here would be a "no".
+        self._packages: dict[tuple[str, str, bool], Module] = {}
+        self._files = cache(self._read_files)
+        self.declared_in = cache(self._find_declared)
 
     def build_in(self, folder: str) -> Build:
         if folder not in self._builds:
@@ -90,16 +95,13 @@ class PackageResolver(wm.Resolver):
         return UNKNOWN
 
     def _imported(self, path: str, folder: str, *, has_tests: bool) -> Answer:
-        def gather() -> Answer:
-            sources = [x for x in self._files(folder, "") if not is_marked(x, "ignored")]
-            names = set(map(package_name, sources))
-            if len(names - {""}) > 1:
-                names -= {"main", "documentation"}
-            sources += self._files(folder, "_test") if has_tests else ()
-            own = tuple(x for x in sources if package_name(x) in names)
-            return (Module(path, own, is_open=self.awaits_generation(folder)),) if own else UNKNOWN
-
-        return self.once(("imported", path, folder, has_tests), gather)
+        sources = [x for x in self._files(folder, "") if not is_marked(x, "ignored")]
+        names = set(map(package_name, sources))
+        if len(names - {""}) > 1:
+            names -= {"main", "documentation"}
+        sources += self._files(folder, "_test") if has_tests else ()
+        own = tuple(x for x in sources if package_name(x) in names)
+        return (Module(path, own, is_open=self.awaits_generation(folder)),) if own else UNKNOWN
 
     def modules_named(self, name: str) -> Answer:
         code = self.code
@@ -143,32 +145,27 @@ class PackageResolver(wm.Resolver):
 
     # The files of a package
 
-    def _files(self, folder: str, kind: str) -> list[Source]:
+    def _read_files(self, folder: str, kind: str) -> list[Source]:
         """`kind` is "_test" for the tests, and empty for the rest."""
-
-        def read() -> Iterator[Source | None]:
-            operation = wm.current_operation()
-            for name, is_folder in sorted(self.code.entries(folder).items()):
-                is_source = name.endswith(".go") and name[0] not in "._" and not is_folder
-                if is_source and name.endswith("_test.go") == bool(kind):
-                    operation.check_time()
-                    yield self.code.source(f"{folder}/{name}")
-
-        return self.once(("files", folder, kind), lambda: [x for x in read() if x], [])
+        operation, sources = wm.current_operation(), []
+        for name, is_folder in sorted(self.code.entries(folder).items()):
+            is_source = name.endswith(".go") and name[0] not in "._" and not is_folder
+            if is_source and name.endswith("_test.go") == bool(kind):
+                operation.check_time()
+                sources.append(self.code.source(f"{folder}/{name}"))
+        return [source for source in sources if source]
 
     def package_of(self, source: Source, *, has_tests: bool = False) -> Module:
         """The package as one of its own files sees it."""
         folder, name = source.folder, package_name(source)
         has_tests = has_tests or is_test(source)
-
-        def gather() -> Module:
+        key = (folder, name, has_tests)
+        if key not in self._packages:
             sources = self._files(folder, "") + (self._files(folder, "_test") if has_tests else [])
             own = tuple(x for x in sources if package_name(x) in (name, ""))
-            return Module(self.module_name(source), own, is_open=self.awaits_generation(folder))
-
-        unread = Module(name, is_open=True)
-        package = self.once(("package", folder, name, has_tests), gather, unread) or unread
-        return package if name and package.sources else package._replace(is_open=True)
+            is_open = not name or source not in own or self.awaits_generation(folder)
+            self._packages[key] = Module(self.module_name(source), own, is_open=is_open)
+        return self._packages[key]
 
     def awaits_generation(self, folder: str) -> bool:
         """Whether a folder holds a generator's input but not its output."""
@@ -179,16 +176,10 @@ class PackageResolver(wm.Resolver):
 
     # The names of a package
 
-    def declared_in(self, package: Module, name: str) -> list[Symbol]:
+    def _find_declared(self, package: Module, name: str) -> list[Symbol]:
         """Everything of this name at the top of the files, sets of methods included."""
-
-        def search() -> list[Symbol]:
-            tops = self.once(("tops", package), lambda: [x.names.get(0, ()) for x in sources])
-            holders = (x for x, top in zip(sources, tops, strict=False) if name in top)
-            return [symbol for source in holders for symbol in source.declared(0, name)]
-
-        sources = package.sources
-        return self.once(("declared", package, name), search, [])
+        holders = (source for source in package.sources if name in source.names.get(0, ()))
+        return [symbol for source in holders for symbol in source.declared(0, name)]
 
     def may_hide(self, package: Module, name: str) -> bool:
         return package.is_open or any(source.may_hide(0, name) for source in package.sources)

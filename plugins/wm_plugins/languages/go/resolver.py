@@ -154,22 +154,17 @@ class GoResolver(PackageResolver):
 
     def _bodies(self, type: Value, at: Place) -> list[Place]:
         """A type has the fields of the one that it is derived from, but not the methods."""
-        package = self._package_for(type, at)
-
-        def gather() -> list[Place]:
-            shapes = (x for x in self._underlying(type) if isinstance(x, Value))
-            bodies = [Place(x.symbol.source, x.symbol.definition.body, x.bindings) for x in shapes]
-            receivers = [] if type.symbol.definition.scope else [type.symbol.name]
-            for receiver in filter(None, receivers):
-                for symbol in self.declared_in(package, receiver):
-                    definition = symbol.definition
-                    if definition.kind == "extension" and definition.body:
-                        bodies.append(Place(symbol.source, definition.body, type.bindings))
-                    elif definition.kind == "extension" and definition.value not in receivers:
-                        receivers.append(str(definition.value))
-            return bodies
-
-        return self.once(("bodies", type.symbol, type.bindings, package), gather, [])
+        shapes = (x for x in self._underlying(type) if isinstance(x, Value))
+        bodies = [Place(x.symbol.source, x.symbol.definition.body, x.bindings) for x in shapes]
+        receivers = [] if type.symbol.definition.scope else [type.symbol.name]
+        for receiver in filter(None, receivers):
+            for symbol in self.declared_in(self._package_for(type, at), receiver):
+                definition = symbol.definition
+                if definition.kind == "extension" and definition.body:
+                    bodies.append(Place(symbol.source, definition.body, type.bindings))
+                elif definition.kind == "extension" and definition.value not in receivers:
+                    receivers.append(str(definition.value))  # an alias
+        return bodies
 
     def _package_for(self, type: Value, at: Place) -> Module:
         home = type.symbol.source
@@ -206,8 +201,10 @@ class GoResolver(PackageResolver):
 
     def call(self, callee: Thing, at: Place) -> Values:
         if isinstance(callee, Value) and callee.symbol.kind in wm.FUNCTION_KINDS:
-            # Type arguments that are left to inference are unknown, not their constraints.
             source, definition = callee.symbol.source, callee.symbol.definition
+            if package_name(source) == "unsafe":
+                return UNKNOWN  # Its signatures are placeholders, for documentation.
+            # Type arguments that are left to inference are unknown, not their constraints.
             own = source.declared(definition.body) if definition.body else []
             inferred = tuple((x, UNKNOWN) for x in own if not _is_receivers(x))
             return self.result_of(callee._replace(bindings=callee.bindings + inferred))

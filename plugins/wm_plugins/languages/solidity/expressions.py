@@ -52,6 +52,14 @@ class ExpressionOutliner(Outliner):
     ) -> Expr:
         owner = self.field(node, "object", scope)
         name = node.child_by_field_name("property")
+        match owner:
+            case (Op.WRAP, "function", (Op.INSTANCE, type)):
+                # The grammar reads `new A.B` as `(new A).B`.
+                return (
+                    Op.WRAP,
+                    "function",
+                    instance(self.refer_to_member(type, name, "type", scope)),
+                )
         return self.refer_to_member(owner, name, use, scope, keywords)
 
     def path(self, node: Node, scope: int, use: Use) -> Expr:
@@ -144,6 +152,8 @@ class ExpressionOutliner(Outliner):
 
     @handles("call_argument")
     def on_expression(self, node: Node, scope: int) -> Expr:
+        if node.child_count == 1:
+            return self.visit(node.child(0), scope)
         return self.inner(node, scope)
 
     @handles(*_OPERATORS)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import wm
@@ -16,9 +17,15 @@ _SETTINGS = {
     *(f"hardhat.config.{suffix}" for suffix in ("js", "cjs", "mjs", "ts", "cts", "mts")),
 }
 _HOLD_PACKAGES = {"lib", "node_modules", "dependencies"}
+_LIBRARY_HOME = re.compile(r".*/(?:lib|node_modules(?:/@[^/]+)?|dependencies)/[^/]+(?=/)")
+_IMPORTS = ("wildcard", "import")
 
 
 class ModuleResolver(wm.Resolver):
+    def __init__(self, code: wm.Snapshot, language: wm.Language) -> None:
+        super().__init__(code, language)
+        self._package = cache(partial(Package, code))
+
     def find_module(self, specifier: str, source: Source) -> Answer:
         if specifier.startswith(("./", "../")):
             return self._among([join(source.folder, specifier)], specifier)
@@ -46,8 +53,7 @@ class ModuleResolver(wm.Resolver):
                 folders.insert(0, folder)
                 if not self._is_in_library(folder):
                     break
-        packages = (self.once(x, partial(Package, self.code, x), None) for x in folders)
-        return [package for package in packages if package]
+        return [self._package(folder) for folder in folders]
 
     def _is_in_library(self, file: str) -> bool:
         return not _HOLD_PACKAGES.isdisjoint(file.removeprefix(self.code.root).split("/"))
@@ -104,6 +110,17 @@ class ModuleResolver(wm.Resolver):
     def module_name(self, source: Source) -> str:
         return self._shown(source.file).removesuffix(".sol")
 
+    def modules_named(self, name: str) -> Answer:
+        """A contract of a library stands for its module, whether or not it is imported yet."""
+        own = (self.code.source(x) for x in self.code.paths() if x.endswith(".sol"))
+        reached = {x for source in own if source for x in self._reached(source, _IMPORTS) if x}
+        foreign = {x for x in reached if self._is_in_library(x.file)}
+        for home in {match[0] for x in foreign if (match := _LIBRARY_HOME.match(x.file))}:
+            files = wm.Library(home, "", (f"{name}.sol",)).files()
+            foreign.update(filter(None, map(self.code.source, files)))
+        sources = sorted(foreign, key=lambda source: source.file)
+        return tuple(Value(symbol) for source in sources for symbol in source.symbols(name))
+
     def through_wildcards(self, at: Place, name: str, use: Use) -> Answer:
         # Imports often form cycles, so the files are gathered first and searched afterwards.
         sources = self._reached(at.source, ("wildcard",))
@@ -129,7 +146,7 @@ class ModuleResolver(wm.Resolver):
         return self.once(("reached", start, kinds), gather, [None]) or [None]
 
     def libraries(self, source: Source) -> Sequence[wm.Library] | None:
-        sources = self._reached(source, ("wildcard", "import"))
+        sources = self._reached(source, _IMPORTS)
         if None in sources:
             return None
         foreign = (x for x in sources if x and (x.is_dependency or self._is_in_library(x.file)))

@@ -86,9 +86,8 @@ class SolidityOutliner(ExpressionOutliner):
     def on_struct_declaration(self, node: Node, scope: int) -> Expr:
         fields, body = self.parts(node.child_by_field_name("body")), self.open_scope(node, scope)
         name, keywords = self._name(node), tuple(map(self._name, fields))
-        self.define(
-            name, "class", node, scope, None, f"struct {name}", body=body, keywords=keywords
-        )
+        number = self.define(name, "class", node, scope, None, f"struct {name}", body=body)
+        self.amend(number, traits=("struct",), keywords=keywords)
         for field in fields:
             value = instance(self.field(field, "type", scope))
             self.define(self._name(field), "field", field, body, value, self.signature(field))

@@ -40,7 +40,11 @@ class SolidityResolver(ModuleResolver):
         return symbol.kind in _NAME_TYPES if use == "type" else symbol.kind != "extension"
 
     def name_in_type(self, name: str, at: Place, body: int, use: Use) -> Answer:
-        type = at.source.owner(body)
+        inside = Place(at.source, body)
+        return self.once((inside, name, use), lambda: self._in_contract(name, inside, use))
+
+    def _in_contract(self, name: str, at: Place, use: Use) -> Answer:
+        type = at.source.owner(at.scope)
         if type is None or not _has(type, "contract"):
             return Missing(name)
         answer = super().member(Value(type), name, use, at)
@@ -96,8 +100,14 @@ class SolidityResolver(ModuleResolver):
     # Members
 
     def member(self, owner: Thing, name: str, use: Use, at: Place) -> Answer:
+        if isinstance(owner, Value) and owner.symbol.kind in wm.FUNCTION_KINDS:
+            return builtins.value_of(builtins.NUMBER) if name == "selector" else UNKNOWN
         if isinstance(owner, Module) or (isinstance(owner, Value) and not owner.is_instance):
             return super().member(owner, name, use, at)
+        key = ("of a value", owner, name, use, at.source, *self._contract_at(at))
+        return self.once(key, lambda: self._of_value(owner, name, use, at))
+
+    def _of_value(self, owner: Value | Container, name: str, use: Use, at: Place) -> Answer:
         own = self._own_member(owner, name, use, at)
         if isinstance(own, Missing) and name in ("selector", "address"):
             return UNKNOWN  # What looks like a value may be its getter.
@@ -108,6 +118,22 @@ class SolidityResolver(ModuleResolver):
             return attached if own else UNKNOWN
         return own + attached
 
+    def type_member(self, owner: Value, name: str, use: Use) -> Answer:
+        answer = super().type_member(owner, name, use)
+        things = [x for x in wm.found(answer) if isinstance(x, Value)]
+        hidden = [
+            x for x in things if _has(x.symbol, "private") and x.symbol.parent != owner.symbol
+        ]
+        if not hidden:
+            return answer
+        # One base's private member does not hide what another base offers.
+        types = [*self.lineage(owner)]
+        bodies = (body for type in types if type for body in self.bodies(type))
+        others = (x for body in bodies for x in wm.found(self.in_scope(body, name, use)))
+        shared = (x for x in others if isinstance(x, Value) and not _has(x.symbol, "private"))
+        usable = (*(x for x in things if x not in hidden), *shared)
+        return usable if usable or None in types else answer
+
     def _own_member(self, owner: Value | Container, name: str, use: Use, at: Place) -> Answer:
         if isinstance(owner, Container):
             type = builtins.members_of(owner.kind).get(name)
@@ -116,16 +142,29 @@ class SolidityResolver(ModuleResolver):
         if not _has(owner.symbol, "contract") or not wm.found(answer):
             return answer
         things = [x for x in wm.found(answer) if isinstance(x, Value)]
-        offered = tuple(x for x in things if _has(x.symbol, "public", "external"))
+        offered = tuple(x for x in things if _has(x.symbol, "public") or _has(x.symbol, "external"))
         if offered or None in self.lineage(owner):
             return offered
         return Missing(name, tuple(things), "access")
 
     def _attached(self, owner: Value | Container, name: str, at: Place) -> Answer:
         """The functions that `using ... for` gives to a value at this place."""
-        answers: list[Answer] = [Missing(name)]
-        for place, attachment in self._attachments(owner, at, name):
-            answers.append(self._offered_by(attachment, name, place))
+        # Before 0.7 a contract inherited these directives.
+        types = [x for contract in self._contract_at(at) for x in self.lineage(contract)]
+        places = [Place(at.source), *(body for type in types if type for body in self.bodies(type))]
+        directives = [x for place in places for x in place.source.declared(place.scope, USING)]
+        if isinstance(owner, Value):
+            places.append(Place(owner.symbol.source))
+            directives += [x for x in owner.symbol.source.declared(0, USING) if _has(x, "global")]
+        is_unsure = None in types or any(x.source.may_hide(x.scope, name) for x in places)
+        answers: list[Answer] = [UNKNOWN if is_unsure else Missing(name)]
+        for directive in directives:
+            place = Place(directive.source, directive.definition.scope)
+            assert isinstance(directive.definition.value, tuple)
+            _, target, *attachments = directive.definition.value
+            targets = UNKNOWN if target == ANY_TYPE else self.evaluate(target, place, "type")
+            if not targets or any(self._is_a(owner, type) for type in targets):
+                answers += [self._offered_by(attachment, name, place) for attachment in attachments]
         return self.any_of(answers, name, (owner,))
 
     def _offered_by(self, attachment: Expr, name: str, at: Place) -> Answer:
@@ -133,31 +172,6 @@ class SolidityResolver(ModuleResolver):
         if things and all(isinstance(x, Value) and x.symbol.kind in wm.TYPE_KINDS for x in things):
             return self.any_of([self.member(x, name, "call", at) for x in things], name, ())
         return things if not things or wm.last_name(attachment) == name else Missing(name)
-
-    def _attachments(
-        self, owner: Value | Container, at: Place, name: str
-    ) -> Iterator[tuple[Place, Expr]]:
-        """Each library or function that is attached to the owner; None for unknown ones."""
-        places = [Place(at.source)]
-        # Before 0.7 a contract inherited these directives.
-        for type in (x for contract in self._contract_at(at) for x in self.lineage(contract)):
-            if type is None:
-                yield at, None
-            else:
-                places += self.bodies(type)
-        directives = [x for place in places for x in place.source.declared(place.scope, USING)]
-        if isinstance(owner, Value):
-            places.append(Place(owner.symbol.source))
-            directives += [x for x in owner.symbol.source.declared(0, USING) if _has(x, "global")]
-        if any(place.source.may_hide(place.scope, name) for place in places):
-            yield at, None
-        for directive in directives:
-            place = Place(directive.source, directive.definition.scope)
-            value = directive.definition.value
-            assert isinstance(value, tuple)
-            types = UNKNOWN if value[1] == ANY_TYPE else self.evaluate(value[1], place, "type")
-            if not types or any(self._is_a(owner, type) for type in types):
-                yield from ((place, attachment) for attachment in value[2:])
 
     def _is_a(self, value: Value | Container, type: Thing) -> bool:
         if isinstance(value, Value):
@@ -170,7 +184,11 @@ class SolidityResolver(ModuleResolver):
         return is_any_number or value.kind == type.kind
 
     def _contract_at(self, at: Place) -> list[Value]:
-        return [Value(x) for x in at.source.enclosing(at.scope) if _has(x, "contract")]
+        scopes, scope = at.source.scopes, at.scope
+        while scopes[scope].parent > 0:
+            scope = scopes[scope].parent
+        outermost = at.source.owner(scope)
+        return [Value(outermost)] if outermost and _has(outermost, "contract") else []
 
     def members(self, owner: Thing) -> Iterator[Symbol]:
         return (x for x in super().members(owner) if x.name not in ("constructor", "function"))
@@ -207,9 +225,9 @@ class SolidityResolver(ModuleResolver):
         return UNKNOWN
 
 
-def _has(symbol: Symbol, *traits: str) -> bool:
-    return any(trait in symbol.definition.traits for trait in traits)
+def _has(symbol: Symbol, trait: str) -> bool:
+    return trait in symbol.definition.traits
 
 
 def _is_struct(thing: Thing) -> bool:
-    return isinstance(thing, Value) and thing.symbol.signature.startswith("struct ")
+    return isinstance(thing, Value) and _has(thing.symbol, "struct")
