@@ -58,7 +58,7 @@ def _read(text: str, attributes: Attributes, *, is_certain: bool) -> None:
         attributes.is_conditional |= arguments.strip() != "test"
     elif name == "path":
         attributes.paths += re.findall(r'"([^"]*)"', text) + ([] if is_certain else [""])
-    elif name and name not in known.PLAIN_ATTRIBUTES:
+    elif name and name not in known.PLAIN_ATTRIBUTES and "test" not in name.split("_"):
         # After a derive such as `Serialize`, an attribute is taken for one of its settings.
         is_setting = any(x not in known.STANDARD_DERIVES for x in attributes.derives)
         is_setting = is_setting and name not in ("pin_project", "enum_dispatch")

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 import wm
 
@@ -24,7 +25,7 @@ _TYPE_NAME = re.compile(r"\b(?:[A-Z]\w+|str\b)")
 
 def version_of(folder: str, *, is_published: bool) -> str:
     """Published source does not change in place, whereas a sibling checkout does."""
-    files = [folder, f"{folder}/lib.rs"] if is_published else _files(folder)
+    files = islice(_files(folder), 1 if is_published else None)
     return " ".join(str(wm.stamp(file)) for file in files)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from wm import Place, Source, Symbol
+from wm import ANY_NAME, Place, Source, Symbol
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.forms import EXPANSION, GENERATOR
 from wm_plugins.languages.rust.modules import ModuleResolver
@@ -40,14 +40,16 @@ class ExpansionResolver(ModuleResolver):
     def may_make(self, macro: Symbol, name: str) -> bool:
         """Takes a macro's call or its definition."""
         words = self.once(("words", macro), lambda: self._words(macro), None)
-        return words is None or name in words
+        # Without the call, the names that it passes are unknown.
+        return words is None or name in words or (is_macro(macro) and ANY_NAME in words)
 
     def _words(self, start: Symbol) -> set[str] | None:
         """None if there is no telling, as with a procedural macro."""
         if start.source.file == SKETCH:
             return None
         words: set[str] = set()
-        pending, seen = [start], set()
+        seen: set[str] = set()
+        pending = [start]
         for symbol in pending:
             definition = symbol.definition
             words.update(definition.keywords or ())
@@ -62,7 +64,18 @@ class ExpansionResolver(ModuleResolver):
                     pending += macros
                 else:
                     return None
+        if "ident" in words and not is_macro(start):
+            # It takes its items apart, so any name in them may become one of another kind.
+            first, last = start.definition.line, start.definition.end_line
+            words.update(x.name for x in start.source.definitions if first <= x.line <= last)
         return words
+
+    def may_be_made_public(self, symbol: Symbol) -> bool:
+        line = symbol.definition.line
+        return any(
+            call.definition.line <= line <= call.definition.end_line and self.may_make(call, "pub")
+            for call in self.macros_in(symbol.source)
+        )
 
     def macros_named(self, name: str, source: Source) -> list[Symbol]:
         """The `macro_rules!` that a call may mean. They are found by name alone."""
@@ -99,15 +112,16 @@ class ExpansionResolver(ModuleResolver):
 
         def find() -> list[Symbol]:
             sources = [type.source]
-            if self.is_thorough or not type.source.is_dependency:
+            # Another crate can add only a trait's methods, and then the trait must be in scope.
+            if not type.source.is_dependency:
                 sources += self.search(extends=type.name)
-            if self.is_thorough and type.source.is_dependency:
+            elif self.is_thorough:
                 sources += self.cataloged(self.crate_folders(type.source), f"macro {type.name}")
             return [
                 macro
                 for source in dict.fromkeys(sources)
                 for macro in self.macros_in(source)
-                if type.name in (macro.definition.keywords or ())
+                if type.name in macro.definition.bases
             ]
 
         return self.once(("macros mentioning", type), find, [])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from wm import Expr, Op, Use
 from wm.kit import handles
-from wm_plugins.languages.rust.forms import CLOSURE_INPUT, FIRST, INVOKE, PAYLOAD, PRIMITIVE
+from wm_plugins.languages.rust.forms import CLOSURE_INPUT, FIRST, INVOKE, PAYLOAD, PRIMITIVE, future
 from wm_plugins.languages.rust.types import SELF_TYPE, TypeOutliner
 
 if TYPE_CHECKING:
@@ -142,7 +142,7 @@ class ExpressionOutliner(TypeOutliner):
         return self.inner(node, scope)
 
     def on_async_block(self, node: Node, scope: int) -> Expr:
-        return (Op.WRAP, "future", self.inner(node, scope))
+        return future(self.inner(node, scope))
 
     def let(self, node: Node, scope: int) -> int:
         """Returns the scope in which the new names are visible."""
@@ -151,7 +151,7 @@ class ExpressionOutliner(TypeOutliner):
             value = (Op.INSTANCE, self.visit(declared, scope))
         self.field(node, "alternative", scope)
         after = self.open_scope(node, scope)
-        self.bind(node.child_by_field_name("pattern"), value, after)
+        self.bind(node.child_by_field_name("pattern"), None if node.has_error else value, after)
         return after
 
     def _condition(self, node: Node | None, scope: int) -> int:

@@ -50,6 +50,10 @@ def standard(name: str, *arguments: Expr) -> Expr:
     return (Op.INSTANCE, (Op.APPLY, generic, *arguments))
 
 
+def future(output: Expr) -> Expr:
+    return standard("future::Future", (BINDING, "Output", type_of(output)))
+
+
 def type_of(value: Expr) -> Expr:
     """A value where a type is expected."""
     return (FIRST, value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -76,11 +76,13 @@ class ImplResolver(NameResolver):
             terms += [] if name and self.is_thorough else [f"impl {type.name}"]
             yield from self.cataloged(self.crate_folders(source), *terms)
 
-    def impls(self, type: Value) -> Iterator[Impl | None]:
+    def impls(self, type: Value, traits: Set[str] | None = None) -> Iterator[Impl | None]:
         """None stands for one that may or may not be for this type."""
         for source in _unique(self.homes(type.symbol)):
             for extension in extensions_in(source).get(type.symbol.name, ()):
-                yield from self.fitted(extension, type)
+                bases = extension.definition.bases
+                if traits is None or (bases and wm.last_name(bases[0]) in traits):
+                    yield from self.fitted(extension, type)
 
     def targets_of(self, extension: Symbol) -> Values:
         definition = extension.definition
@@ -122,16 +124,16 @@ class ImplResolver(NameResolver):
                         carried = tuple(x for x in each.bindings if x[0].kind == "type")
                         pending.append(trait._replace(bindings=trait.bindings + carried))
 
-    def traits_of(self, type: Value) -> Iterator[Value | None]:
+    def traits_of(self, type: Value, names: Set[str] | None = None) -> Iterator[Value | None]:
         """Those that a concrete type implements by name. None stands for unknown ones."""
-        for impl in self.impls(type):
+        for impl in self.impls(type, names):
             if impl is None:
                 yield None
                 continue
             for base in impl.symbol.definition.bases:
                 if wm.last_name(base) not in known.MARKER_TRAITS:
                     traits = self.evaluate(base, impl.body, "type")
-                    yield from [x for x in traits if isinstance(x, Value)] or [None]
+                    yield from (x if isinstance(x, Value) else None for x in traits or (None,))
 
     def may_implement(self, type: Value, trait: Symbol) -> bool:
         key = ("implements", type.symbol, trait)

@@ -7,7 +7,7 @@ from typing import Any
 
 import wm
 from wm import UNKNOWN, Answer, Container, Expr, Op, Place, Symbol, Thing, Use, Value, Values
-from wm_plugins.languages.rust import forms
+from wm_plugins.languages.rust import forms, known
 from wm_plugins.languages.rust.generics import (
     Bindings,
     Unifier,
@@ -18,6 +18,7 @@ from wm_plugins.languages.rust.generics import (
     parameters_of,
 )
 from wm_plugins.languages.rust.members import MemberResolver, values_in
+from wm_plugins.languages.rust.modules import place_of
 from wm_plugins.languages.rust.toolchain import SKETCH
 
 _SEQUENCES = ("Vec", "VecDeque", "slice", "array", "Iter", "IterMut")
@@ -50,7 +51,7 @@ class InferenceResolver(MemberResolver):
         name, is_path = expr[2], len(expr) > 3
         owners = self.evaluate(expr[1], at, "type" if is_path else "value")
         if is_path and name == "Target" and expr[1] != (Op.SELF_TYPE,):
-            # References are erased, so `P::Target` may be `P` itself, and its `Deref` does the rest.
+            # With references erased, `P::Target` may be `P` itself; its `Deref` does the rest.
             return owners
         answers: list[Answer] = []
         for owner in owners:
@@ -61,10 +62,13 @@ class InferenceResolver(MemberResolver):
                 answers.append(find(owner, name, at))
             else:
                 answers.append(self._part_of(owner, name, at) if use != "call" else UNKNOWN)
+        if is_path and expr[1] in known.PRIMITIVES and not any(map(wm.found, answers)):
+            return UNKNOWN  # after `use std::str`, `str::len` still means the type
         if len(answers) == 1:
             return answers[0]
-        # A result would be incomplete without that of the alternative which is unknown.
-        return self.any_of(answers, name, owners) if all(answers) else UNKNOWN
+        # Modules are alternatives only under `cfg`, where each offers the same items.
+        is_whole = all(answers) or all(map(place_of, owners))
+        return self.any_of(answers, name, owners) if is_whole else UNKNOWN
 
     def _part_of(self, container: Thing, name: str, at: Place) -> Values:
         if not isinstance(container, Container):
@@ -275,7 +279,7 @@ class InferenceResolver(MemberResolver):
 
     def item(self, container: Thing, how: int | str, at: Place) -> Values:
         if isinstance(container, Container):
-            if (container.kind, how) in (("pointer", "deref"), ("future", "await")):
+            if (container.kind, how) == ("pointer", "deref"):
                 return container.items[0]
             return (container,) if how == "deref" else UNKNOWN
         if not isinstance(container, Value):

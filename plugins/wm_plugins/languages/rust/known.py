@@ -67,10 +67,11 @@ METHOD_DERIVES = _words("Parser Args Subcommand ValueEnum Display EnumString Jso
 PLAIN_ATTRIBUTES = _words(
     """allow warn deny forbid expect cfg doc inline cold must_use deprecated repr non_exhaustive
     track_caller no_mangle export_name link link_name link_section used unsafe path macro_use
-    macro_export test bench ignore should_panic target_feature automatically_derived default
+    macro_export bench ignore should_panic target_feature automatically_derived default
     global_allocator panic_handler proc_macro proc_macro_derive proc_macro_attribute stable unstable
     lang fundamental marker allow_internal_unstable allow_internal_unsafe skip coverage optimize
-    main instrument async_trait serial wasm_bindgen_test debug_handler const_trait"""
+    main instrument async_trait serial debug_handler debug_middleware const_trait must_not_suspend
+    thread_local linkage unstable_feature_bound prelude_import"""
 )
 TOOL_ATTRIBUTES = ("rustc_", "rustfmt::", "clippy::", "diagnostic::")
 
@@ -91,5 +92,5 @@ BRANCHING_MACROS = _words("cfg_if cfg_select cfg_match")
 # These define the names that they are given, and at most these others.
 DECLARING_MACROS = {
     **dict.fromkeys(("thread_local", "lazy_static", "bitflags", *BRANCHING_MACROS), _words("")),
-    "pin_project": _words("project project_ref project_replace"),
+    "pin_project": _words("project project_ref project_replace PinnedDrop"),
 }

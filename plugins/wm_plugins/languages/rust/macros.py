@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from wm import Expr, Op
+from wm import ANY_NAME, Expr, Op
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.expressions import ExpressionOutliner, within
 from wm_plugins.languages.rust.forms import EXPANSION, path, standard, type_of
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
 _NOISE = re.compile(r'//.*|"(?:[^"\\]|\\.)*"')
 _WORD = re.compile(r"\$?\w+(?:!(?!=))?")
 _ITEM_START = re.compile(r"\b(?:fn|struct|enum|union|impl|trait|mod|use|type|const|static)\b|\w!")
+# The parts of a macro's body in which it can name a type to add to.
+_EXTENDING = re.compile(r"\bimpl\b[^{;]*|!\s*[({\[][^;]*")
+_NAMED_BY_CALLER = re.compile(r"\b(?:fn|const|type)\s+\$")
+_INNER_MACRO = re.compile(r"\smacro_rules!\s*(\w+)")
+_GLOB = re.compile(r"(?<!super)::\*")
 _PINNING = ("pin", "pin_mut")
 _KEYWORDS = ("macro_rules!", "if!", "while!", "return!", "match!", "in!")
 
@@ -35,9 +41,14 @@ class MacroOutliner(ExpressionOutliner):
 
     def on_macro_definition(self, node: Node, scope: int) -> Expr:
         name = self.text(node.child_by_field_name("name"))
-        words = self.words(node)
+        text, words = self.text(node), self.words(node)
+        if _NAMED_BY_CALLER.search(text):
+            words += (ANY_NAME,)
+        if _GLOB.search(text):
+            words += ("$glob!",)  # like a call of an unknown macro, it can bring any name
         signature, traits = f"macro_rules! {name}", ("macro", "pub")
-        bases = _type_names(words)
+        bases = _type_names(_WORD.findall(" ".join(_EXTENDING.findall(text))))
+        bases += tuple(_INNER_MACRO.findall(text))
         self.define(
             name, "function", node, scope, None, signature, traits, bases=bases, keywords=words
         )
@@ -107,7 +118,7 @@ class MacroOutliner(ExpressionOutliner):
             self.item_macro(node, block)
             return None, scope
         value = self.on_macro_invocation(node, scope)
-        if macro in known.INERT_MACROS or macro.startswith("assert_") and "match" not in macro:
+        if _is_inert(macro):
             return value, scope
         self._expansion(macro, node, block, self.words(tokens))
         after = self.open_scope(node, scope)
@@ -127,13 +138,16 @@ class MacroOutliner(ExpressionOutliner):
         macro, tokens = self._called(node, scope), node.children[-1]
         if macro in known.QUOTING_MACROS or tokens.child_count < 3:
             return None
+        if macro in known.DECLARING_MACROS:
+            self._expansion(macro, node, scope, self.words(tokens))
+            return None
         if macro in known.EXPRESSION_MACROS:
             values = self._arguments(tokens, scope)
             return standard("string::String") if macro == "format" else _result(macro, values)
         first = len(self.references)
         inside = self.open_scope(node, scope)
-        if macro not in known.INERT_MACROS:
-            self._expansion(macro, node, inside, ())
+        if not _is_inert(macro):
+            self.open_scopes.add(inside)
         values = self._arguments(tokens, inside)
         # `a.b = 1` may be anything to an unfamiliar macro, but a call is a call.
         self.references[first:] = [x for x in self.references[first:] if x.use == "call"]
@@ -196,15 +210,19 @@ class MacroOutliner(ExpressionOutliner):
         return None if root.has_error else root
 
 
+def _is_inert(macro: str) -> bool:
+    return macro in known.INERT_MACROS or (macro.startswith("assert_") and "match" not in macro)
+
+
 def _is_item(node: Node) -> bool:
     if node.type == "expression_statement":
         return node.children[0].type == "macro_invocation"
     return node.type != "let_declaration"
 
 
-def _type_names(words: tuple[str, ...]) -> tuple[str, ...]:
+def _type_names(words: Iterable[str]) -> tuple[str, ...]:
     """As `bases`, these let the index find a macro from the types that it may extend."""
-    return tuple(word for word in words if word[:1].isupper())
+    return tuple(sorted({word for word in words if word[:1].isupper()}))
 
 
 def _result(macro: str, values: list[Expr]) -> Expr:
@@ -213,6 +231,6 @@ def _result(macro: str, values: list[Expr]) -> Expr:
         return standard("vec::Vec", type_of(first))
     if macro == "pin":
         return standard("pin::Pin", type_of(first))
-    if macro == "ready":
-        return (Op.ITEM, first, "ready")
+    if macro in ("ready", "try"):
+        return (Op.ITEM, first, macro)
     return None

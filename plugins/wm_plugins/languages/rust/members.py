@@ -32,9 +32,11 @@ def values_in(things: Iterable[Thing]) -> list[Value]:
 class MemberResolver(ImplResolver):
     def member(self, owner: Thing, name: str, use: Use, at: Place) -> Answer:
         """For a question that does not say whether `.` or `::` is meant."""
+        if isinstance(owner, Value) and owner.symbol.kind != "namespace":
+            use = "value"
         if isinstance(owner, Value) and owner.symbol.kind in ("class", "field"):
             answers = [self.field(owner, name, at), self.associated(owner, name, use, at)]
-            if use != "type" and not any(map(wm.found, answers)):
+            if not any(map(wm.found, answers)):
                 answers.append(self.method(owner, name, at))
             return self.any_of(answers, name, (owner,))
         return self.associated(owner, name, use, at)
@@ -106,8 +108,12 @@ class MemberResolver(ImplResolver):
     def _provided(self, type: Value, name: str) -> Answer:
         """What the traits of a type declare."""
         is_abstract = type.symbol.kind in ABSTRACT_KINDS
-        unsure = False
-        for trait in self.lineage(type) if is_abstract else self.traits_of(type):
+        unsure, names = False, None
+        if not is_abstract and not self.is_thorough and self._is_large(type.symbol):
+            names = self.standard_traits_with(name)
+            if not names:
+                return Missing(name)
+        for trait in self.lineage(type) if is_abstract else self.traits_of(type, names):
             if trait is None:
                 unsure = True
             elif trait.symbol.kind == "interface":
@@ -115,6 +121,15 @@ class MemberResolver(ImplResolver):
                     return tuple(items)
                 unsure = unsure or self.may_hide(inside(trait), name)
         return UNKNOWN if unsure else Missing(name)
+
+    def _is_large(self, type: Symbol) -> bool:
+        """Whether it has so many impls that reading all of them is left to a thorough look."""
+        return bool(self.standard) and self.is_standard(type.source)
+
+    def standard_traits_with(self, name: str) -> set[str]:
+        sources = self.cataloged(self.standard_folders(), f"trait {name}")
+        parents = (symbol.parent for source in sources for symbol in source.symbols(name))
+        return {x.name for x in parents if x and x.kind == "interface"}
 
     def _derived(self, type: Value, name: str) -> Values | None:
         for derive in type.symbol.definition.keywords or ():
@@ -139,6 +154,8 @@ class MemberResolver(ImplResolver):
             homes = self.homes(symbol, name)
             if any(name in x.declarations.loose_words for x in homes if x.file != SKETCH):
                 return True
+        elif self._is_large(symbol):
+            return False
         return any(impl is None or self.may_hide(impl.body, name) for impl in self.impls(type))
 
     # The three ways to name a member

@@ -57,6 +57,8 @@ class ModuleResolver(wm.Resolver):
         super().__init__(code, language)
         self.cargo = Cargo(code)
         self._loaded_by: dict[Source, Symbol] = {}
+        self._shared_folders: set[str] = set()
+        """Those reached through `#[path]`, which may belong to several crates."""
 
     def search(self, **terms: str) -> list[Source]:
         sample = None if self.is_thorough else _SAMPLE
@@ -165,6 +167,8 @@ class ModuleResolver(wm.Resolver):
                 is_plain = not declaration.definition.keywords
                 return Missing(declaration.name, (owner,), "module") if is_plain else UNKNOWN
             self._loaded_by.setdefault(wm.sources_of(module[0])[0], declaration)
+            if declaration.definition.keywords:
+                self._shared_folders.add(posixpath.dirname(file))
             modules += module
         return modules
 
@@ -185,7 +189,7 @@ class ModuleResolver(wm.Resolver):
         return files
 
     def _folders_of(self, source: Source) -> Iterator[str]:
-        """Where a file's submodules may be. A crate root's, or a `#[path]` file's, lie beside it."""
+        """Where a file's submodules may be: beside it for a crate root or a `#[path]` file."""
         own = source.file.removesuffix(".rs")
         if stem_of(source.file) in _FOLDER_OWNERS:
             yield from (source.folder, own)
@@ -314,7 +318,8 @@ class ModuleResolver(wm.Resolver):
             return False
         if "crate" in traits:
             own, other = self.crate_roots(source), self.crate_roots(at.source)
-            return not own or not other or not set(own).isdisjoint(other)
+            is_shared = source.folder.startswith(tuple(self._shared_folders))
+            return is_shared or not own or not other or not set(own).isdisjoint(other)
         home = module_scope(source, symbol.definition.scope)
         ancestors = () if source is at.source else self.ancestors(at.source)
         return ancestors is None or any(

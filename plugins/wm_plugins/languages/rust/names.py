@@ -1,4 +1,4 @@
-"""Looks names up in scopes, modules, globs and the prelude. Types and values have separate names."""
+"""Looks names up in scopes, modules, globs and the prelude, with types apart from values."""
 
 from __future__ import annotations
 
@@ -51,7 +51,15 @@ class NameResolver(ExpansionResolver):
     def own(self, at: Place, name: str, use: Use) -> Values:
         numbers = at.source.names.get(at.scope, {}).get(name, ())
         symbols = (Symbol(at.source, number) for number in numbers)
-        return tuple(Value(x, bindings=at.bindings) for x in symbols if self.fits(x, use))
+        things = tuple(Value(x, bindings=at.bindings) for x in symbols if self.fits(x, use))
+        if len(things) > 1 and use == "type":
+            # A trait often shares its name with a derive, which cannot be followed.
+            return tuple(filter(self._is_trait, things)) or things
+        return things
+
+    def _is_trait(self, thing: Value) -> bool:
+        targets = self.follow(thing, "type")
+        return any(isinstance(x, Value) and x.symbol.kind == "interface" for x in targets)
 
     def in_scope(self, at: Place, name: str, use: Use) -> Answer:
         return self.own(at, name, use) or self.once(
@@ -71,6 +79,7 @@ class NameResolver(ExpansionResolver):
                 things += tuple(visible)
                 continue
             unsure = unsure or at.source.file == SKETCH or self.may_hide(at, name)
+            unsure = unsure or (at.source is not start.source and self.is_procedural(at.source))
             for _, target in self.globs(at, viewer):
                 if target is None:
                     unsure = True
@@ -155,9 +164,7 @@ class NameResolver(ExpansionResolver):
         if not isinstance(answer, Missing):
             return answer
         if not at.scope and self.is_root(at.source):
-            package = self.package_of(at.source)
-            library = table(package.manifest, "lib") if package else {}
-            if library.get("proc-macro") or library.get("proc_macro"):
+            if self.is_procedural(at.source):
                 return UNKNOWN
             # `#[macro_export]` puts a macro at the root, wherever it is written.
             if use == "import" and (macros := self.exported_macros(name, at.source)):
@@ -166,12 +173,27 @@ class NameResolver(ExpansionResolver):
                 return UNKNOWN if self._is_built_in_macro(name) else Missing(name, (module,))
         return Missing(name, (module,))
 
+    def is_procedural(self, source: Source) -> bool:
+        """Whether its crate exports macros under names that only attributes give."""
+        package = self.package_of(source)
+        library = table(package.manifest, "lib") if package else {}
+        return bool(library.get("proc-macro") or library.get("proc_macro"))
+
     def exported_macros(self, name: str, root: Source) -> Values:
         if root.is_dependency:
             sources = list(self.cataloged(self.crate_folders(root), f"defines {name}"))
         else:
-            sources = self.search(defines=name)
-        return tuple(Value(x) for source in sources for x in source.symbols(name) if is_macro(x))
+            sources = [*self.search(defines=name), *self.search(extends=name)]
+        macros = [x for source in sources for x in source.symbols(name) if is_macro(x)]
+        # A macro that another one defines is represented by that one.
+        makers = (x for source in sources for x in self.macros_in(source) if is_macro(x))
+        inner = {"macro_export", name}
+        macros = macros or [
+            x
+            for x in makers
+            if inner <= {*(x.definition.keywords or ())} and name in x.definition.bases
+        ]
+        return tuple(map(Value, macros))
 
     def _is_built_in_macro(self, name: str) -> bool:
         """Some are declared in a syntax that only the standard library may use."""

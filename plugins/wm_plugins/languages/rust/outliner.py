@@ -9,21 +9,14 @@ from wm import Expr, Kind, Op, last_name
 from wm.kit import handles
 from wm_plugins.languages.rust.attributes import NO_ATTRIBUTES, Attributes, read_attributes
 from wm_plugins.languages.rust.expressions import within
-from wm_plugins.languages.rust.forms import FILE, GENERATOR, MODULE, USED
+from wm_plugins.languages.rust.forms import FILE, GENERATOR, MODULE, USED, future, standard
 from wm_plugins.languages.rust.macros import MacroOutliner
+from wm_plugins.languages.rust.repairs import repair
 from wm_plugins.languages.rust.types import SELF_TYPE
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Valid, mostly in the standard library, but unknown to the grammar.
-_NEWER_SYNTAX = re.compile(
-    rb"const(?= (?:unsafe )?(?:trait|impl)\b)"
-    rb"|(?:\[const\]|~const)(?= \w)"
-    rb"|const(?= [\w:]+(?:<[^{};]*>)?\s+for\b)"
-    rb"|auto(?= trait )|safe(?<!\wsafe)(?= (?:fn|static) )|super(?= let )"
-    rb'|unsafe(?= extern "[\w-]+" \{| extern \{)'
-)
 _ITEM_ENDINGS = ("_item", "_declaration", "_definition")
 
 
@@ -32,10 +25,10 @@ class RustOutliner(MacroOutliner):
     """Those of the item that is being visited."""
 
     def repaired(self) -> bytes:
-        return _NEWER_SYNTAX.sub(lambda match: b" " * len(match[0]), self.source)
+        return repair(self.source)
 
     def finish(self) -> None:
-        """Mark the imports that are used as no trait can be, for when their crate is not on disk."""
+        """Mark the imports that are used as types, for when their crate is not on disk."""
         used = {x.name for x in self.references if x.name == x.expr} - self.trait_names
         for number, definition in enumerate(self.definitions):
             name = definition.name
@@ -138,7 +131,7 @@ class RustOutliner(MacroOutliner):
         name, block = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
         is_tuple = block is not None and block.type == "ordered_field_declaration_list"
         signature = self.signature(node, None if is_tuple else block)
-        traits = (self._visibility(node, scope), *traits)
+        traits = (self._visibility(node, scope), *traits, *self._attributes.names & {"async_trait"})
         number = self.define(name, kind, node, scope, None, signature, traits, body=body, **fields)
         self.generics(node, body)
         return number, body
@@ -165,7 +158,8 @@ class RustOutliner(MacroOutliner):
         alias = self.text(node.child_by_field_name("alias")) or name
         crate = (MODULE, "crate") if name == "self" else (Op.IMPORT, name)
         traits = (self._visibility(node, scope), "extern")
-        self.define(alias, "import", node, scope, crate, traits=traits)
+        if alias != "std":  # `core as std` is for another build configuration
+            self.define(alias, "import", node, scope, crate, traits=traits)
         return None
 
     def on_use_declaration(self, node: Node, scope: int) -> Expr:
@@ -280,6 +274,7 @@ class RustOutliner(MacroOutliner):
     @handles("function_signature_item")
     def on_function_item(self, node: Node, scope: int) -> Expr:
         owner, is_rewritten = self.owner_of(scope), self._attributes.is_rewritten
+        names = self._attributes.names
         is_member = owner is not None and owner.kind in ("interface", "extension")
         number, body = self._declare(node, "method" if is_member else "function", scope)
         if owner and owner.kind == "extension" and owner.bases:
@@ -289,7 +284,11 @@ class RustOutliner(MacroOutliner):
             self._parameter(parameter, body, inside)
         result: Expr = (Op.INSTANCE, self.field(node, "return_type", body))
         if "async " in self.definitions[number].signature.partition("fn ")[0]:
-            result = (Op.WRAP, "future", result)
+            result = future(result)
+            if owner and "async_trait" in owner.traits:
+                result = standard("pin::Pin", result)
+            # `#[tokio::main]` and its like make the function an ordinary one.
+            is_rewritten |= scope in self.open_scopes or not names.isdisjoint(("main", "test"))
         self.amend(number, value=None if is_rewritten else result)
         self.field(node, "body", inside)
         return None

@@ -27,6 +27,10 @@ class RustResolver(InferenceResolver):
         at = Place(source, reference.scope)
         answer = self.lookup(reference.expr, at, reference.use)
         if isinstance(answer, Missing):
+            # The `N` of `Buffer<N>` is written like a type, but may be a constant.
+            may_be_constant = reference.use == "type" and reference.name.isupper()
+            if may_be_constant and not isinstance(self.lookup(reference.expr, at), Missing):
+                return []
             return [answer]
         is_path = isinstance(reference.expr, tuple) and len(reference.expr) > 3
         if is_path and answer and not any(self.is_accessible(x, at) for x in answer):
@@ -43,7 +47,9 @@ class RustResolver(InferenceResolver):
         at = Place(symbol.source, symbol.definition.scope)
         if at.source.declared(at.scope, "*") or self.may_hide(at, symbol.name):
             return True
-        return not at.scope and bool(self.exported_macros(symbol.name, at.source))
+        return not at.scope and (
+            self.is_procedural(at.source) or bool(self.exported_macros(symbol.name, at.source))
+        )
 
     @cached_property
     def _thorough(self) -> RustResolver:
@@ -73,6 +79,9 @@ class RustResolver(InferenceResolver):
             if not _names_a_field(reference) and self._may_come_from_a_trait(types, name, at):
                 return None
             missing = self._explained(missing, types, reference, at)
+        hidden = values_in(missing.owners) if missing.what == "access" else []
+        if any(self.may_be_made_public(x.symbol) for x in hidden):
+            return None
         sources = (x for owner in missing.owners for x in wm.sources_of(owner))
         return missing._replace(is_certain=all(map(self._is_pinned, sources)))
 
@@ -142,7 +151,7 @@ class RustResolver(InferenceResolver):
         if package is None or self.standard is None or not self.are_imports_found(source):
             return None
         folders = self.once(("libraries", package), lambda: self._library_folders(package), None)
-        return folders and [wm.Library(x, self.version_at(x), (".rs",)) for x in folders]
+        return [wm.Library(x, self.version_at(x), (".rs",)) for x in folders] if folders else None
 
     def _library_folders(self, package: Package) -> list[str] | None:
         """Cargo downloads no package that is optional and off, or for another platform."""

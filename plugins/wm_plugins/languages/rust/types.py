@@ -63,6 +63,10 @@ class TypeOutliner(Outliner):
     def on_type_identifier(self, node: Node, scope: int) -> Expr:
         return self.path(node, scope, "type")
 
+    @handles("lifetime")
+    def on_label(self, node: Node, scope: int) -> Expr:
+        return None
+
     def on_primitive_type(self, node: Node, scope: int) -> Expr:
         return (PRIMITIVE, "str") if self.text(node) == "str" else None
 
