@@ -118,17 +118,23 @@ def catch_mutants(project, sources, count, seed, show):
 
 
 def time_check(project, paths):
-    """A one-line edit to each of the ten files nearest to 500 lines, on a warm project."""
+    """The ten files nearest to 500 lines, on a warm project: with a line added, and as new."""
     texts = {path: project.read(path) for path in paths}
-    times = []
-    for path in sorted(paths, key=lambda path: abs(texts[path].count("\n") - 500))[:10]:
+    chosen = sorted(paths, key=lambda path: abs(texts[path].count("\n") - 500))[:10]
+
+    def milliseconds(path, before, first_attempt):
         runs = []
-        for attempt in range(6):
+        for attempt in range(first_attempt, first_attempt + 6):
+            lines = texts[path].split("\n")
+            lines.insert(len(lines) // 2, " " * attempt)  # a text that no cache has seen
             started = time.perf_counter()
-            findings_for(project, path, texts[path], "\n" * (attempt + 1) + texts[path])
-            runs.append(time.perf_counter() - started)
-        times.append(statistics.median(runs[1:]))
-    print(f"warm check of a 500-line file: {1000 * statistics.median(times):.1f} ms")
+            findings_for(project, path, before, "\n".join(lines))
+            runs.append(1000 * (time.perf_counter() - started))
+        return statistics.median(runs[1:])
+
+    edited = statistics.median(milliseconds(path, texts[path], 0) for path in chosen)
+    new = statistics.median(milliseconds(path, None, 6) for path in chosen)
+    print(f"warm check of a 500-line file: {edited:.1f} ms edited, {new:.1f} ms as new")
 
 
 def main():

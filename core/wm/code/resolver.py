@@ -21,6 +21,8 @@ from wm.code.values import UNKNOWN, Answer, Container, Missing, Module, Place, T
 from wm.code.vocabulary import Library
 from wm.operations import current_operation
 
+_MAX_TRACED = 30
+
 
 class Resolver(Evaluator):
     """One per language and snapshot. See `Evaluator` for the rest of what can be overridden."""
@@ -111,6 +113,37 @@ class Resolver(Evaluator):
         if not isinstance(expr, tuple) or expr[0] != Op.MEMBER:
             return False
         return not self.evaluate(expr[1], Place(source, reference.scope))
+
+    def must_be_written_somewhere(self, reference: Reference, source: Source) -> bool:
+        """Whether a call that could not be judged is wrong if its name occurs in no file at all."""
+        if not self.has_unknown_receiver(reference, source):
+            return False
+        return not self._comes_from_unseen(reference.expr, Place(source, reference.scope), set())
+
+    def _comes_from_unseen(self, expr: Expr, at: Place, seen: set[Symbol]) -> bool:
+        """Whether an expression leads back to a module that is not on disk."""
+        if expr is None or len(seen) > _MAX_TRACED:
+            return False
+        if isinstance(expr, tuple):
+            if expr[0] == Op.IMPORT:
+                return not self.lookup(expr, at)
+            if expr[0] == Op.IN:
+                return self._comes_from_unseen(expr[2], at._replace(scope=expr[1]), seen)
+            parts = expr[1:] if expr[0] == Op.EITHER else expr[1:2]
+            if any(
+                isinstance(x, str | tuple) and self._comes_from_unseen(x, at, seen) for x in parts
+            ):
+                return True
+            if expr[0] != Op.MEMBER:
+                return False
+        for thing in found(self.lookup(expr, at)):
+            if isinstance(thing, Value) and thing.symbol not in seen:
+                seen.add(thing.symbol)
+                definition = thing.symbol.definition
+                there = Place(thing.symbol.source, definition.body or definition.scope)
+                if self._comes_from_unseen(definition.value, there, seen):
+                    return True
+        return False
 
     def is_on_self(self, reference: Reference, at: Place) -> bool:
         if not isinstance(reference.expr, tuple) or reference.expr[0] != Op.MEMBER:

@@ -92,7 +92,7 @@ class Snapshot:
         """The names in a folder, each with whether it is a folder."""
         entries = self._disk.folders.get(folder)
         if entries is None:
-            entries = self._disk.folders[folder] = _list(folder)
+            entries = self._disk.folders[folder] = _list(folder, stamp(folder or "/"))
         for file, text in self._texts.items():
             if file.startswith(folder) and file[len(folder)] == "/":
                 name, slash, _ = file[len(folder) + 1 :].partition("/")
@@ -153,7 +153,8 @@ class Snapshot:
         return inside(self.root, file.removeprefix(f"{self.root}/"))
 
 
-def _list(folder: str) -> dict[str, bool]:
+@lru_cache(4096)
+def _list(folder: str, folder_stamp: str | None) -> dict[str, bool]:
     try:
         return {entry.name: _is_folder(entry) for entry in os.scandir(folder or "/")}
     except (OSError, ValueError):

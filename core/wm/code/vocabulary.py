@@ -11,6 +11,7 @@ from wm.code.snapshot import Snapshot
 from wm.files import Unreadable, read_bytes
 from wm.operations import current_operation
 
+_NOT_ITS_API = {"site-packages", "__pycache__", "test", "testdata"}
 _SEPARATE = bytes(c if chr(c).isalnum() or c > 127 or chr(c) in "_$" else 32 for c in range(256))
 
 
@@ -25,7 +26,7 @@ class Library(NamedTuple):
         if not os.path.isdir(self.location):
             yield self.location
         for folder, subfolders, names in os.walk(self.location):
-            subfolders[:] = [name for name in subfolders if name != "site-packages"]
+            subfolders[:] = [name for name in subfolders if name not in _NOT_ITS_API]
             yield from (f"{folder}/{name}" for name in names if name.endswith(self.suffixes))
 
 

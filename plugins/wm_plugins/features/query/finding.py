@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import wm
@@ -54,8 +54,13 @@ def find(code: wm.Snapshot, name: str) -> Verdict:
         # The project's own `Request` is meant, even if a library has one too.
         if verdicts and roots in (_imported, _built_in):
             break
-        for root in roots(code, first):
-            verdicts.append(_descend(root, rest, first))
+        candidates = list(roots(code, first))
+        has_type = any(_is_type(root) for root in candidates)
+        for root in candidates:
+            verdict = _descend(root, rest, first)
+            # Some variable that shares a class's name casts no doubt on the class.
+            if verdict.exists or _is_type(root) or not has_type:
+                verdicts.append(verdict)
         if hits := tuple(dict.fromkeys(hit for verdict in verdicts for hit in verdict.hits)):
             return Verdict(True, hits=hits)
     if not verdicts:
@@ -63,6 +68,13 @@ def find(code: wm.Snapshot, name: str) -> Verdict:
     unknown = next((verdict for verdict in verdicts if verdict.exists is None), None)
     options = tuple(dict.fromkeys(x for verdict in verdicts for x in verdict.alternatives))
     return (unknown or verdicts[0])._replace(alternatives=options[:5])
+
+
+def _is_type(hit: Hit) -> bool:
+    return isinstance(hit.thing, wm.Value) and hit.thing.symbol.kind in {
+        *wm.TYPE_KINDS,
+        "namespace",
+    }
 
 
 def _files_named(code: wm.Snapshot, name: str) -> Iterator[Hit]:
@@ -91,7 +103,7 @@ def _defined(code: wm.Snapshot, name: str) -> Iterator[Hit]:
 def _modules(code: wm.Snapshot, name: str) -> Iterator[Hit]:
     in_use = {code.project.languages.of(path) for path in code.paths()}
     seen: set[wm.Source] = set()
-    for language in filter(in_use.__contains__, code.project.languages.all):
+    for language in (x for x in code.project.languages.all if x in in_use or not in_use):
         resolver = code.resolver(language)
         for module in wm.found(resolver.modules_named(name)):
             seen.update(wm.sources_of(module))
@@ -167,7 +179,8 @@ def _place(root: Hit) -> wm.Place | None:
     code = root.resolver.code
     own = [source for source in wm.sources_of(root.thing) if not source.is_dependency]
     paths = (x for x in code.paths() if code.project.languages.of(x) == root.resolver.language)
-    source = own[0] if own else code.source(next(paths, ""))
+    sources = chain(own, filter(None, map(code.source, paths)), wm.sources_of(root.thing))
+    source = next(sources, None)
     return wm.Place(source) if source else None
 
 

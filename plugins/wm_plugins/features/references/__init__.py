@@ -9,8 +9,9 @@ import wm
 
 @wm.hookimpl
 def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
-    from wm_plugins.features.references.invented import invented_names, unheard_of_calls
+    from wm_plugins.features.references.invented import invented_names
     from wm_plugins.features.references.removed import removals_in_use
+    from wm_plugins.features.references.unheard import unheard_of_calls
 
     for change in check.changes:
         language = project.languages.of(change.path)
@@ -18,9 +19,12 @@ def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
             continue
         with wm.contained(language.name):
             try:
-                yield from invented_names(check, change)
+                reported = []
+                for finding in invented_names(check, change):
+                    reported.append(finding.rule.partition(":")[2])
+                    yield finding
                 yield from removals_in_use(check, change)
-                yield from unheard_of_calls(check, change)
+                yield from unheard_of_calls(check, change, reported)
             except wm.OutOfTime:
                 wm.current_operation().report(
                     "some names were not checked in time; "

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import wm
-from wm.kit import alternatives, describe_owner, mentions, nearest
+from wm.kit import alternatives, describe_owner
+from wm_plugins.features.references.affected import affected_references
 
 _MAX_FINDINGS = 25
 
@@ -17,13 +17,11 @@ def invented_names(check: wm.Check, change: wm.Change) -> Iterator[wm.Finding]:
         return
     resolver = check.after.resolver(source.language)
     suspects: dict[tuple[object, ...], tuple[wm.Missing, wm.Reference]] = {}
-    for reference in source.references:
+    for reference in affected_references(check, change, source):
         for missing in resolver.verify(reference, source) if reference.use != "store" else ():
             if not source.expects_absence(reference.line):
                 suspects.setdefault(_identity(missing), (missing, reference))
-    earlier = _already_missing(
-        check, change, {reference.name for _, reference in suspects.values()}
-    )
+    earlier = _already_missing(check, change.path, suspects.values())
     new = [pair for identity, pair in suspects.items() if identity not in earlier]
     for missing, reference in new[:_MAX_FINDINGS]:
         if confirmed := confirm(missing, reference, resolver, source):
@@ -46,18 +44,19 @@ def _identity(missing: wm.Missing) -> tuple[object, ...]:
 
 
 def _already_missing(
-    check: wm.Check, change: wm.Change, names: set[str]
+    check: wm.Check, path: str, suspects: Iterable[tuple[wm.Missing, wm.Reference]]
 ) -> set[tuple[object, ...]]:
-    source = check.before.source(change.path) if names else None
+    names = {name for missing, reference in suspects for name in (missing.name, reference.name)}
+    source = check.before.source(path) if names else None
     if source is None:
         return set()
     resolver = check.before.resolver(source.language)
+    # What is missing can also be the start of a dotted name or of a module's path.
+    owners = ((x, x.expr[1] if isinstance(x.expr, tuple) else None) for x in source.references)
     same = (
         x
-        for x in source.references
-        if x.name in names
-        or x.use == "import"
-        or (isinstance(x.expr, tuple) and isinstance(x.expr[1], str))
+        for x, owner in owners
+        if x.name in names or (isinstance(owner, str) and any(name in owner for name in names))
     )
     return {
         _identity(missing) for reference in same for missing in resolver.verify(reference, source)
@@ -120,63 +119,3 @@ def _describe(missing: wm.Missing, is_external: bool) -> str:
         signature = f" It is `{first.symbol.signature}`." if isinstance(first, wm.Value) else ""
         return f"{owner}{where} takes no keyword argument `{name}`.{signature}"
     return f"{owner}{where} has no {'module ' if missing.what == 'module' else ''}`{name}`."
-
-
-def unheard_of_calls(check: wm.Check, change: wm.Change) -> Iterator[wm.Finding]:
-    """Calls on a receiver of unknown type, by a name that occurs nowhere at all."""
-    code, source = check.after, check.after.source(change.path)
-    if source is None:
-        return
-    resolver = code.resolver(source.language)
-    own_names = {definition.name for definition in source.definitions}
-    calls: dict[str, list[wm.Reference]] = {}
-    for reference in source.references:
-        if reference.use == "call" and reference.name not in own_names:
-            calls.setdefault(reference.name, []).append(reference)
-    for name, references in calls.items():
-        if change.before and name in change.before and _occurrences(name, change.before):
-            continue
-        unknown = [
-            x
-            for x in references
-            if resolver.has_unknown_receiver(x, source) and not source.expects_absence(x.line)
-        ]
-        if not unknown or _is_indexed(name, code, source):
-            continue
-        libraries = resolver.once(("libraries", source), lambda: resolver.libraries(source), None)
-        if libraries is None:
-            return
-        if _occurrences(name, change.after or "") <= len(references) and _is_nowhere(
-            name, libraries, code, source
-        ):
-            options = nearest(name, code.project.index.defined_names())
-            yield wm.Finding(
-                source="reference",
-                rule=f"unheard-of:{name}",
-                severity="warning",
-                path=source.path,
-                line=unknown[0].line,
-                description=f"`{name}` occurs nowhere in the project, "
-                "its dependencies or the standard library.",
-                suggestion=f"Nearest: {', '.join(f'`{x}`' for x in options)}." if options else "",
-                details={"name": name, "alternatives": options},
-            )
-
-
-def _occurrences(name: str, text: str) -> int:
-    return len(re.findall(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])", text))
-
-
-def _is_indexed(name: str, code: wm.Snapshot, own: wm.Source) -> bool:
-    if any(x.symbols(name) for x in code.search(sample=2, defines=name)):
-        return True
-    users = (x for x in code.search(sample=3, uses=name) if x is not own)
-    return any(reference.name == name for source in users for reference in source.references)
-
-
-def _is_nowhere(
-    name: str, libraries: Sequence[wm.Library], code: wm.Snapshot, own: wm.Source
-) -> bool:
-    if any(wm.libraries_with(name, libraries, code)):
-        return False
-    return not any(mentions(code, name, (path for path in code.paths() if path != own.path)))

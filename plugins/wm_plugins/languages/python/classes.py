@@ -237,13 +237,16 @@ class ClassResolver(ModuleResolver):
         return super().call(callee, at)
 
     def _builds_something_else(self, type: Value) -> bool:
-        """`__new__`, or a metaclass's `__call__`, can return an object of any class."""
+        """`__new__`, `self.__class__ = ...` or a metaclass can give an object of any class."""
         for metaclass in self.metaclasses(type):
             if isinstance(metaclass, Value) and metaclass.symbol.name != "ABCMeta":
                 own = (x for x in self.lineage(metaclass) if x and x.symbol.name != "type")
                 if any(x.symbol.source.declared(x.symbol.definition.body, "__call__") for x in own):
                     return True
-        return any(each and "__new__" in self._own(each) for each in self.lineage(type))
+        return any(
+            each and {"__new__", "__class__"} & self._own(each).keys()
+            for each in self.lineage(type)
+        )
 
     def container_type(self, container: Container, source: wm.Source) -> Values:
         if container.kind != "tuple":

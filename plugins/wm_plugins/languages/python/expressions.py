@@ -44,10 +44,12 @@ class ExpressionOutliner(Outliner):
         """By a method's scope: what it calls its instance or class, and the class's scope."""
         self.function_names: dict[int, str] = {}
         self.class_scopes: set[int] = set()
-        self.patching_scopes: set[int] = set()
-        """Those that, at any depth, set attributes whose names are computed."""
+        self.patching: dict[int, set[str]] = {}
+        """Scopes that, at any depth, set computed names on what they are given; see `_patch`."""
         self.redirected: dict[tuple[int, str], bool] = {}
         """Names declared `global` (True) or `nonlocal`."""
+        self._fetched: set[tuple[int, Expr, str]] = set()
+        """Computed names that `getattr` read without a default, so that they must exist."""
         self.version_traits: tuple[str, ...] = ()
 
     # Values
@@ -93,6 +95,8 @@ class ExpressionOutliner(Outliner):
         if not arguments:
             return (Op.CALL, callee)
         subject = arguments[0][1]
+        if callee == "getattr" and len(arguments) == 2:
+            self._fetched.add((scope, subject, self.text(arguments[1][0])))
         if name in ("setattr", "hasattr", "getattr", "__setattr__", "add_to_class"):
             if name != "add_to_class" and len(arguments) > 1:
                 self._named_by(arguments[1][0], subject, node, scope, sets="set" in name)
@@ -102,15 +106,29 @@ class ExpressionOutliner(Outliner):
             self._write_to_namespace(callee[1], node, scope)
         elif callee == "exec" and (len(arguments) == 1 or arguments[1][1] in _OWN_NAMESPACES):
             self.open_scopes.update(self.scopes_around(scope))
+        elif name.lower() == "namedtuple":
+            return self._record(arguments[-1][0], node, scope)
         elif name == "cast":
             return subject and (Op.INSTANCE, subject)
         elif callee == "vars":
             return (Op.MEMBER, subject, "__dict__")
         elif callee == "type" and len(arguments) > 1:
-            self.patching_scopes.update(self.scopes_around(scope))
+            self._patch(scope)
         elif subject and _TYPE_TEST.match(name):
             self.narrowed.add((scope, subject))
         return (Op.CALL, callee)
+
+    def _record(self, listing: Node, node: Node, scope: int) -> Expr:
+        """The class that `namedtuple("Point", "x y")` makes."""
+        items = [listing] if listing.type == "string" else self.parts(listing)
+        texts = [self.literal(item) for item in items]
+        if listing.type not in ("string", "list", "tuple") or not all(texts):
+            return None
+        body = self.open_scope(node, scope)
+        for name in re.findall(r"\w+", " ".join(filter(None, texts))):
+            self.define(name, "field", listing, body, traits=("instance",))
+        base = (Op.MEMBER, (Op.IMPORT, "typing"), "NamedTuple")
+        return (Op.DEFINITION, self.define("", "class", node, scope, body=body, bases=(base,)))
 
     def _named_by(self, name: Node, owner: Expr, node: Node, scope: int, *, sets: bool) -> None:
         literal = self.literal(name)
@@ -118,19 +136,48 @@ class ExpressionOutliner(Outliner):
             self.refer((Op.MEMBER, owner, literal), literal, "store", node, scope)
             if sets and (class_scope := self.class_of(owner, scope)):
                 self.define(literal, "field", node, class_scope, traits=("instance",))
-        elif sets:
+        elif sets and not self._is_existing_name(name, owner, node, scope):
             self._store_anything(owner, node, scope)
+
+    def _is_existing_name(self, name: Node, owner: Expr, call: Node, scope: int) -> bool:
+        """As in `for name in vars(cls): setattr(cls, name, ...)`, which adds nothing."""
+        if (scope, owner, self.text(name)) in self._fetched:
+            return True
+        loop = call.parent
+        while loop and loop.type != "for_statement":
+            loop = loop.parent
+        if loop is None or not isinstance(owner, str):
+            return False
+        names, items = (self.text(loop.child_by_field_name(side)) for side in ("left", "right"))
+        is_own = re.search(rf"\b(?:{owner}\.__dict__|(?:vars|dir)\({owner}\))", items)
+        return bool(is_own) and names.partition(",")[0] == self.text(name)
 
     def _store_anything(self, owner: Expr, node: Node, scope: int) -> None:
         if self.function_names.get(scope) in _COPIERS:
             return
-        self.patching_scopes.update(self.scopes_around(scope))
+        if isinstance(owner, str) and owner.endswith("self"):
+            self._patch(scope, "patches instances")
+        elif self.function_names.get(scope) == "__new__" or not self._is_local_object(owner, scope):
+            self._patch(scope)
         if isinstance(owner, tuple) and owner[0] == Op.MEMBER and owner[2] == "__class__":
             owner = owner[1]
         if class_scope := self.class_of(owner, scope):
             self.open_scopes.add(class_scope)
         elif owner:
             self.refer((Op.MEMBER, owner, ANY_NAME), ANY_NAME, "store", node, scope)
+
+    def _patch(self, scope: int, trait: str = "patches") -> None:
+        """Used as a decorator or a metaclass, what has this trait can add to a class."""
+        for outer in self.scopes_around(scope):
+            self.patching.setdefault(outer, set()).add(trait)
+
+    def _is_local_object(self, expr: Expr, scope: int) -> bool:
+        """Whether it is a variable for a new object of some named class."""
+        values = (
+            x.value for x in reversed(self.definitions) if x.scope == scope and x.name == expr
+        )
+        value = next(values, None)
+        return isinstance(value, tuple) and value[0] == Op.CALL and last_name(value)[:1].isupper()
 
     def _write_to_namespace(self, namespace: Expr, node: Node, scope: int) -> None:
         """`namespace[key] = ...` or `namespace.update(...)`."""
@@ -141,7 +188,7 @@ class ExpressionOutliner(Outliner):
         elif isinstance(namespace, tuple) and last_name(namespace) == "__dict__":
             self._store_anything(namespace[1], node, scope)
         elif self.function_names.get(scope) in ("__new__", "__prepare__"):
-            self.patching_scopes.update(self.scopes_around(scope))
+            self._patch(scope)
 
     def class_of(self, expr: Expr, scope: int) -> int:
         """The class's scope if the expression is a method's `self` or `cls`; otherwise 0."""
@@ -313,7 +360,7 @@ class ExpressionOutliner(Outliner):
     ) -> None:
         owner = self.visit(target.child(0), scope)
         name = self.text(target.child_by_field_name("attribute"))
-        if name in ("__dict__", "__class__"):
+        if name == "__dict__":
             self._store_anything(owner, target, scope)
         elif class_scope := self.class_of(owner, scope):
             value = value and (Op.IN, scope, value)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import wm
 from wm import UNKNOWN, Answer, Missing, Module, Op, Place, Source, Use, Value, Values
@@ -22,6 +23,12 @@ _IMPORT_TRICKS = re.compile(r"sys\.modules|meta_path|__path__|declare_namespace"
 
 def serves_any_name(source: Source, scope: int) -> bool:
     return any("closed" not in x.definition.traits for x in source.declared(scope, "__getattr__"))
+
+
+def _has_compiled(entries: Iterable[str], name: str) -> bool:
+    listing = "/".join(("", *entries, ""))
+    compiled = rf"/{re.escape(name)}\.(?:[^/]*\.)?(?:so|pyd|pyx|pyc|c|cpp|in)/"
+    return f"/{name}." in listing and bool(re.search(compiled, listing))
 
 
 class ModuleResolver(wm.Resolver):
@@ -50,7 +57,8 @@ class ModuleResolver(wm.Resolver):
             folder = source.file.rsplit("/", level)[0]
             modules: Values = (self._package(self._dotted_name(folder), [folder]),)
         else:
-            modules = self._top_level(parts.pop(0), source)
+            first = parts.pop(0)
+            modules = self.once(("top", first, source), partial(self._top_level, first, source))
         return self._descend(modules, parts)
 
     def modules_named(self, name: str) -> Answer:
@@ -84,9 +92,13 @@ class ModuleResolver(wm.Resolver):
         builtins = self.code.source(f"{typeshed()}/builtins.pyi")
         assert builtins
         things = wm.found(self.in_scope(Place(builtins), name, use))
-        if name.startswith("_") or name in ("reveal_type", "get_ipython", "display"):
+        if name.startswith("__") or name in ("_", "reveal_type", "get_ipython", "display"):
             return UNKNOWN
-        real = tuple(x for x in things if isinstance(x, Value) and x.symbol.kind != "import")
+        real = tuple(
+            x
+            for x in things
+            if isinstance(x, Value) and x.symbol.kind != "import" and name[0] != "_"
+        )
         return real or Missing(name)
 
     def libraries(self, source: Source) -> Sequence[wm.Library] | None:
@@ -95,7 +107,7 @@ class ModuleResolver(wm.Resolver):
             return None
         if not self.are_imports_found(source):
             return None
-        folders = [typeshed()]
+        folders = [typeshed(), environment.stdlib]
         for site in environment.site_packages:
             entries = self.code.entries(site)
             folders += [f"{site}/{n}" for n in entries if n.endswith(".py") or "." not in n]
@@ -111,7 +123,7 @@ class ModuleResolver(wm.Resolver):
             or source.guards_at(x.line)
             or self.modules_named(x.expr[1].partition(".")[0])
             for x in imports
-            if x.expr
+            if x.expr and not x.scope
         )
 
     def library_at(self, location: str) -> wm.Library:
@@ -235,11 +247,7 @@ class ModuleResolver(wm.Resolver):
                 regular.append(self._package(full_name, [f"{folder}/{name}"]))
             elif sources := self._sources(folder, name):
                 regular.append(Module(full_name, sources))
-            elif any(
-                re.fullmatch(rf"{re.escape(name)}\.(?:.*\.)?(?:so|pyd|pyx|pyc|c|cpp|in)", x)
-                for x in entries
-                if x.startswith(name)
-            ):
+            elif _has_compiled(entries, name):
                 regular.append(Module(full_name, is_open=True))
             elif entries.get(name):
                 portions.append(f"{folder}/{name}")

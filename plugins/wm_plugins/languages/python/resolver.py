@@ -1,15 +1,18 @@
-"""Decides when a Python name or keyword is really missing."""
+"""Decides when a Python name is really missing."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 import wm
-from wm import Answer, Missing, Module, Op, Place, Reference, Source, Symbol, Thing, Value
-from wm_plugins.languages.python.classes import ClassResolver, is_stdlib, marked
+from wm import Missing, Module, Op, Place, Reference, Source, Symbol, Thing, Value
+from wm_plugins.languages.python.classes import is_stdlib, marked
 from wm_plugins.languages.python.environment import typeshed
+from wm_plugins.languages.python.keywords import KeywordResolver
+from wm_plugins.languages.python.modules import serves_any_name
 from wm_plugins.languages.python.outliner import DECLARED, DECORATOR, FIXTURE, METACLASS
 
 # Special, mangled and enum names, and what a test's mock adds to anything that it replaces.
@@ -17,10 +20,13 @@ _IMPLICIT = re.compile(
     r"__\w+__|_\w+__\w+|_[a-z]\w*_|assert_(?:called|awaited|not|any|has)\w*|return_value"
     r"|side_effect|called|call_(?:count|args\w*)|await_(?:count|args\w*)|mock_calls|reset_mock"
 )
+_MADE_BY_AN_ORM = re.compile(r"get_\w+_display|get_(?:next|previous)_by_\w+|[gs]et_\w+_order")
+_TEMPLATE = re.compile(r"""(?:["'](\w*)(?:%s|\{[^{}]*\}|["'] \+ \w+(?: \+ ["'])?)|\+ ["'])(\w*)""")
+_SELDOM_SUBCLASSED = {"str", "bytes", "int", "float", "bool", "list", "set", "frozenset"}
 _MIXIN = re.compile(r"Mix[Ii]n")
 
 
-class PythonResolver(ClassResolver):
+class PythonResolver(KeywordResolver):
     is_dynamic = True
 
     def special(self, expr: tuple[Any, ...], at: Place, use: wm.Use) -> wm.Values:
@@ -50,7 +56,7 @@ class PythonResolver(ClassResolver):
     def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
         name = missing.name
         if missing.what == "keyword":
-            return self._confirm_keyword(missing, at)
+            return self.confirm_keyword(missing, at)
         if not missing.owners:
             return (
                 None
@@ -71,7 +77,56 @@ class PythonResolver(ClassResolver):
         if reference and self._may_be_mixed_in(reference, at):
             return None
         confirmed = super().confirm(missing, reference, at)
-        return confirmed and self._allowing_for_subclasses(confirmed) if reference else confirmed
+        if confirmed is None or reference is None:
+            return confirmed
+        is_call = reference.use == "call"
+        owners = [x for x in missing.owners if isinstance(x, Value)]
+        traits = (x.definition.traits for owner in owners for x in self._shapers(owner))
+        if not is_call and any("patches instances" in each for each in traits):
+            return None
+        classes = {owner.symbol.source for owner in owners}
+        quoted = re.compile(rf"[\"']{re.escape(name)}[\"']\s*:")
+        # As in `type(name, bases, {"limit": 3})`.
+        if not is_call and any(quoted.search(self.code.text(x.file) or "") for x in classes):
+            return None
+        return self._allowing_for_subclasses(confirmed, is_call)
+
+    def must_be_written_somewhere(self, reference: Reference, source: Source) -> bool:
+        """Also on a class that `setattr`, a decorator or a metaclass adds names to."""
+        name, expr, at = reference.name, reference.expr, Place(source, reference.scope)
+        is_made = _IMPLICIT.fullmatch(name) or _MADE_BY_AN_ORM.fullmatch(name)
+        if is_made or not isinstance(expr, tuple):
+            return False
+        if not (owners := self.evaluate(expr[1], at)):
+            return super().must_be_written_somewhere(reference, source)
+        classes = [x for x in owners if isinstance(x, Value) and x.symbol.kind == "class"]
+        if len(classes) < len(owners) or wm.found(self.lookup(expr, at, "call")):
+            return False
+        if any(None in self.lineage(each) for each in classes):
+            return False
+        shapers = [symbol for each in classes for symbol in self._shapers(each)]
+        if any(serves_any_name(x.source, x.definition.body) for x in shapers):
+            return False
+        sources = {symbol.source for symbol in shapers if not is_stdlib(symbol)}
+        return not any(self._could_spell(name, each) for each in sources)
+
+    def _shapers(self, owner: Value) -> Iterator[Symbol]:
+        """The classes, metaclasses and decorators that make an owner what it is."""
+        for type in filter(None, self.lineage(owner)):
+            yield type.symbol
+            for expr in (*marked(type, METACLASS), *marked(type, DECORATOR)):
+                callee = expr[1] if expr and expr[0] == Op.CALL else expr
+                for shaper in self.evaluate(callee, self.header_of(type)):
+                    if isinstance(shaper, Value):
+                        yield from (each.symbol for each in self.lineage(shaper) if each)
+
+    def _could_spell(self, name: str, source: Source) -> bool:
+        """Whether a file builds names like this one, as `f"get_{field}"` does."""
+        templates = _TEMPLATE.findall(self.code.text(source.file) or "")
+        return any(
+            len(start + end) > 2 and name.startswith(start) and name.endswith(end)
+            for start, end in templates
+        )
 
     def _may_be_mixed_in(self, reference: Reference, at: Place) -> bool:
         """Whether `self.x` or `super().x` could come from a class that is mixed with this one."""
@@ -129,142 +184,29 @@ class PythonResolver(ClassResolver):
         answer = self.module_member(Module("", (real,)), name, "value")
         return bool(wm.found(answer)) or (not answer and not stub.file.startswith(typeshed()))
 
-    def _allowing_for_subclasses(self, missing: Missing) -> Missing | None:
-        """A value that is only declared as a dependency's class may be of a subclass from there."""
+    def _allowing_for_subclasses(self, missing: Missing, is_call: bool) -> Missing | None:
+        """A dependency's object may be of a subclass from there, or be given attributes there."""
         for owner in missing.owners:
-            if (
-                not isinstance(owner, Value)
-                or owner.is_exact
-                or not owner.symbol.source.is_dependency
-            ):
+            if not isinstance(owner, Value) or not owner.symbol.source.is_dependency:
                 continue
-            source = owner.symbol.source
-            if source is self.builtins and not owner.symbol.name.endswith(("Error", "Exception")):
+            source, type_name = owner.symbol.source, owner.symbol.name
+            if owner.is_exact and (is_call or not owner.is_instance):
                 continue
+            if source is self.builtins and type_name in _SELDOM_SUBCLASSED:
+                continue
+            parents = (x.parent for x in source.symbols(missing.name))
             if any(
-                self.descends(Value(x.parent), owner.symbol)
-                for x in source.symbols(missing.name)
-                if x.parent and x.parent.kind == "class"
+                x and x.kind == "class" and self.descends(Value(x), owner.symbol) for x in parents
             ):
+                return None
+            is_abstract = self.module_name(source) in ("builtins", "typing", "io", "_io", "os")
+            if is_abstract and not is_call and not owner.is_exact:
                 return None
             library = self.library_at(self.package_of(source))
             if any(wm.libraries_with(missing.name, [library], self.code)):
-                is_abstract = source is self.builtins or self.module_name(source) in (
-                    "typing",
-                    "io",
-                    "_io",
-                )
-                return None if is_abstract else missing._replace(is_certain=False)
-        return missing
-
-    # Keyword arguments
-
-    def unknown_keywords(self, callees: Answer, reference: Reference, at: Place) -> list[Missing]:
-        accepted: set[str] = set()
-        owners: list[Thing] = []
-        for callee in self.evaluate(reference.expr, at, "call"):
-            signatures = self._signatures(callee)
-            if signatures is None:
-                return []
-            for signature in signatures:
-                accepted.update(self.keywords_of(signature.symbol))
-            owners += signatures
-        unknown = [word for word in reference.keywords if word not in accepted] if owners else []
-        return [Missing(word, tuple(owners), "keyword") for word in unknown]
-
-    def keywords_of(self, symbol: Symbol) -> tuple[str, ...]:
-        if symbol.kind != "class":
-            return symbol.definition.keywords or ()
-        return tuple(x.name for x in self.members(Value(symbol)) if x.kind == "field")
-
-    def _signatures(self, callee: Thing) -> list[Value] | None:
-        """The functions, or the record class, whose keywords apply; None if any could be taken."""
-        if not isinstance(callee, Value) or callee.is_instance:
-            return None
-        if callee.symbol.kind == "class":
-            functions = self._constructors(callee)
-        else:
-            receiver = callee.receiver
-            for type in self.lineage(receiver) if receiver else ():
-                if type is None or self.is_open(type):
-                    return None  # what is not seen may override it
-                if type.symbol == callee.symbol.parent:
-                    break
-            functions = [callee]
-        closed = all(
-            x.symbol.kind == "class" or x.symbol.definition.keywords is not None for x in functions
-        )
-        return functions if functions and closed else None
-
-    def _constructors(self, callee: Value) -> list[Value]:
-        types = [each for each in self.lineage(callee) if each]
-        if not callee.is_exact or len(types) != len(list(self.lineage(callee))):
-            return []
-        for type in types:
-            decorators = {wm.last_name(x) for x in marked(type, DECORATOR)}
-            metaclasses = {wm.last_name(x) for x in marked(type, METACLASS)}
-            if decorators - {
-                "dataclass",
-                "final",
-                "disjoint_base",
-                "total_ordering",
-            } or metaclasses - {"ABCMeta"}:
-                return []
-        constructors: list[Value] = []
-        for name in ("__init__", "__new__"):
-            for type in types:
-                symbols = type.symbol.source.declared(type.symbol.definition.body, name)
-                is_record = "dataclass" in map(wm.last_name, marked(type, DECORATOR))
-                if name == "__init__" and (is_record or type.symbol.name == "NamedTuple"):
-                    constructors.append(callee)
-                    symbols = symbols if is_record else []
-                elif not symbols:
-                    continue
-                if any(symbol.kind != "method" for symbol in symbols):
-                    return []
-                constructors += [Value(symbol) for symbol in symbols if self.fits(symbol, "call")]
-                break
-        return constructors
-
-    def _confirm_keyword(self, missing: Missing, at: Place) -> Missing | None:
-        is_certain = True
-        for callee in (x for x in missing.owners if isinstance(x, Value)):
-            symbol, receiver = callee.symbol, callee.receiver
-            if symbol.source.file.endswith(".pyi") and (real := self.implementation(symbol.source)):
-                same = [
-                    x
-                    for x in real.symbols(symbol.name)
-                    if x.qualified_name == symbol.qualified_name
-                ]
-                if any(missing.name in (x.definition.keywords or ()) for x in same):
+                if is_abstract or not (is_call or is_stdlib(owner.symbol)):
                     return None
-                # Extra keywords may be passed on to something that takes this one.
-                if any(x.definition.keywords is None for x in same):
-                    is_certain = False
-            if symbol.parent and self.is_assigned(symbol.name, [receiver or Value(symbol.parent)]):
-                return None
-            if receiver and not receiver.is_exact:
-                is_certain = is_certain and not self._has_foreign_heirs(receiver, missing.name)
-                for heir in self.subtypes(receiver.symbol):
-                    for override in wm.found(
-                        self.member(Value(heir, True), symbol.name, "call", at)
-                    ):
-                        keywords = (
-                            override.symbol.definition.keywords
-                            if isinstance(override, Value)
-                            else None
-                        )
-                        if keywords is None or missing.name in keywords:
-                            return None
-        return missing._replace(is_certain=is_certain)
-
-    def _has_foreign_heirs(self, receiver: Value, keyword: str) -> bool:
-        """Whether a subclass in the same file of a dependency takes the keyword."""
-        source = receiver.symbol.source
-        return any(
-            keyword in (x.definition.keywords or ())
-            and x.parent
-            and x.parent != receiver.symbol
-            and self.descends(Value(x.parent), receiver.symbol)
-            for x in source.symbols()
-        )
+                missing = missing._replace(is_certain=False)
+            elif not is_call or is_abstract:
+                missing = missing._replace(is_certain=False)
+        return missing

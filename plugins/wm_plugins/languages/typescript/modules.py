@@ -265,7 +265,7 @@ class ModuleResolver(wm.Resolver):
         """ECMAScript's own. What a browser or Node adds depends on settings, and stays unknown."""
         folder = self.standard_library(importer) or self.standard_library(f"{self.code.root}/")
         files = self._declared_in(folder, _AMBIENT_GLOBAL, "lib.es").get(name, ()) if folder else ()
-        return filter(None, map(self.code.source, files))
+        return filter(None, map(self.code.source, sorted(files, key=lambda x: ("es5" not in x, x))))
 
     def _declared_in(self, folder: str, pattern: bytes, prefix: str) -> dict[str, list[str]]:
         library = self.library_at(folder.removesuffix("/lib"))._replace(location=folder)

@@ -70,6 +70,12 @@ class TypeScriptResolver(ModuleResolver):
         )
 
     def global_name(self, name: str, source: Source, use: Use) -> Answer:
+        things = self._standard(name, source, use)
+        # The first interface stands for all that merge with it.
+        interfaces = [x for x in things if isinstance(x, Value) and x.symbol.kind == "interface"]
+        return tuple(thing for thing in things if thing not in interfaces[1:])
+
+    def _standard(self, name: str, source: Source, use: Use) -> Values:
         sources = self.standard_sources(name, source.file)
         return tuple(x for each in sources for x in wm.found(self.in_scope(Place(each), name, use)))
 
@@ -163,7 +169,7 @@ class TypeScriptResolver(ModuleResolver):
             and not symbol.definition.scope
             and "/lib/lib." in symbol.source.file
         ):
-            standard = wm.found(self.global_name(symbol.name, symbol.source, "type"))
+            standard = self._standard(symbol.name, symbol.source, "type")
             others = [x.symbol for x in standard if isinstance(x, Value) and x.symbol != symbol]
         bound = dict(type.bindings)
         arguments = (

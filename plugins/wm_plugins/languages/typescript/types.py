@@ -104,8 +104,11 @@ class TypeOutliner(Outliner):
 
     def key(self, node: Node | None) -> str:
         """A member's or module's name, without quotes; empty if computed."""
-        if node is None or node.type == "computed_property_name":
+        if node is None:
             return ""
+        if node.type == "computed_property_name":
+            inner = node.named_children[0]
+            return self.key(inner) if inner.type == "string" else ""
         return self.text(node)[1:-1] if node.type == "string" else self.text(node)
 
     # Types
@@ -307,7 +310,8 @@ class TypeOutliner(Outliner):
                 name = CALL_SIGNATURE if kind == "call_signature" else CONSTRUCT_SIGNATURE
                 self.define(name, "export", member, body, (Op.DEFINITION, number))
             elif kind == "index_signature":
-                self.open_scopes.add(body)
+                if self.text(member.child_by_field_name("index_type")) not in ("number", "symbol"):
+                    self.open_scopes.add(body)
                 self.visit_children(member, self.open_scope(member, body))
             elif "method" in kind or kind.endswith(("field_definition", "property_signature")):
                 self._member(member, body, is_class)
