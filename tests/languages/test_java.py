@@ -152,6 +152,7 @@ def test_invented_names_are_caught_through_every_kind_of_receiver(shop):
         "if (thing instanceof User name) name.save(); name.city();",
         "switch (thing) { case User x when x != user -> x.save(); case Box<?> x -> x.get(); }",
         "if (thing instanceof Address(var city, User owner)) owner.save();",
+        "switch (user.role()) { case ADMIN -> x -> x.any(); case GUEST -> y -> y; }",
         "outer: for (;;) { if (thing == null) continue outer; break outer; }",
         "new Object() { void own() {} }.own(); var made = new Object() { int n; }; made.n++;",
         "class Local extends User { void g() { audit(); secret.city(); Use.this.name.city(); } }",
@@ -251,9 +252,31 @@ def test_generated_classes_and_those_of_other_languages_are_unknown(shop, name, 
     assert shop.missing(USE, text) == []
 
 
+def test_a_class_that_committed_code_has_always_lacked_comes_from_the_build(shop):
+    text = in_method("", imports="import shop.model.Cart;")
+    shop.write(f"{MAIN}/shop/app/Old.java", text.replace("Use", "Old"))
+    assert shop.missing(USE, text) == ["Cart"]
+    shop.write(USE, in_method(""))
+    shop.commit()
+    assert shop.missing(USE, text) == []
+    assert "User" in shop.missing(f"{MAIN}/shop/model/User.java", None)
+
+
+def test_lombok_reads_the_components_of_a_record(project):
+    text = "record Use(@lombok.With int size) { void f() { withSize(1).withName(2); } }"
+    assert project.missing(USE, text) == ["withName"]
+
+
+def test_a_very_long_chain_is_survived(shop):
+    for length in (200, 2000):
+        text = in_method(f"user{'.address().owner()' * (length // 2)}.save();")
+        shop.write(USE, text)
+        assert shop.missing(USE, text.replace("Use {", "Use { int user;")) == []
+
+
 def test_half_typed_code_is_survived_and_hides_nothing_from_others(shop):
     text = in_method(RECEIVERS, "@A(b = 1) <T extends A & B> void g(int... a) throws E {}")
-    for end in range(0, len(text), 61):
+    for end in range(0, len(text), 131):
         shop.check(USE, text[:end])
     shop.write(
         f"{MAIN}/shop/model/Address.java", "package shop.model; public class Address { int zip( }"

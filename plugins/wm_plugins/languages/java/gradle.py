@@ -21,6 +21,8 @@ _NAMED = re.compile(r"""group\s*[:=]\s*["']([\w.-]+)["']\s*,\s*name\s*[:=]\s*["'
 _LOCKED = re.compile(r"^([\w.-]+):([\w.-]+):(\w[\w.+-]*)=.*ompileClasspath", re.MULTILINE)
 _TOOLCHAIN = re.compile(r"(?:JavaLanguageVersion\.of|jvmToolchain)\(([^)]*)\)")
 _COMPATIBILITY = re.compile(r"(?:(?:source|target)Compatibility|options\.release)\b(.*)")
+_OTHER_LIBRARY = re.compile(r"android|options\.release|org\.gradle\.java\.home")
+"""Signs that the code is not compiled against the library of the JDK that wm would pick."""
 
 
 class _Script(NamedTuple):
@@ -36,8 +38,7 @@ def read_gradle(code: wm.Snapshot, folder: str) -> Build:
     toolchains = {version for script in scripts for version in script.toolchains}
     levels = {version for script in scripts for version in script.levels} | toolchains
     least = max(levels, default=0)
-    # Android builds against a library of its own.
-    is_understood = bool(least) and all(toolchains) and "android" not in text
+    is_understood = bool(least) and all(toolchains) and not _OTHER_LIBRARY.search(text)
     level = Level(least, toolchains == {least} and is_understood, is_understood)
     locked = code.manifest(f"{folder}/gradle.lockfile", _locked) or {}
     artifacts = dict.fromkeys([*locked, *(x for script in scripts for x in script.artifacts)])

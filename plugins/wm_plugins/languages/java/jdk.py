@@ -128,11 +128,12 @@ def find_jdk(code: wm.Snapshot, level: Level) -> Jdk | None:
         return active._replace(is_sure=level.is_understood)
     installed = [active, *(_jdk_at(code, each) for each in _installed_homes(code))]
     usable = sorted((x for x in installed if x and x.version >= wanted), key=lambda x: x.version)
-    if usable and usable[0].version == wanted and level.is_understood:
-        return usable[0]._replace(is_sure=level.is_pinned or wanted == active_version)
-    if not level.least and not level.is_understood:
-        return usable[-1] if usable else None
-    return usable[0] if usable else None
+    is_named = level.is_understood and (level.is_pinned or wanted == active_version)
+    if usable and usable[0].version == wanted and is_named:
+        return usable[0]._replace(is_sure=True)
+    # With little to go by, the newest is the least likely to lack something.
+    is_vague = not level.is_pinned and not (active_version and (level.least or level.is_understood))
+    return usable[-1 if is_vague else 0] if usable else None
 
 
 def major_version(text: str) -> int:

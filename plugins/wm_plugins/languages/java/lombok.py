@@ -17,7 +17,7 @@ _LOGGERS |= {"CustomLog"}
 _GETTERS, _SETTERS = {"Getter", "Data", "Value"}, {"Setter", "Data"}
 _WITHERS, _BUILDERS = {"With", "Wither"}, {"Builder", "SuperBuilder"}
 _CONSTRUCTORS = {"NoArgsConstructor", "RequiredArgsConstructor", "AllArgsConstructor"}
-_UNPREDICTABLE = {"Delegate", "FieldNameConstants", "WithBy", "Helper", "Locked", "Synchronized"}
+_UNPREDICTABLE = {"Delegate", "FieldNameConstants", "WithBy"}
 _ALL = _LOGGERS | _GETTERS | _SETTERS | _WITHERS | _BUILDERS | _CONSTRUCTORS | _UNPREDICTABLE
 _ALL |= {"Accessors", "EqualsAndHashCode", "ExtensionMethod", "FieldDefaults", "Singular"}
 
@@ -26,6 +26,7 @@ class Lombok:
     def __init__(self, outliner: Outliner) -> None:
         self._outliner = outliner
         self._imported: set[str] = set()
+        self._accessor_settings: list[str] = []
 
     def note_import(self, names: list[str], *, is_on_demand: bool) -> None:
         if names[0] == "lombok":
@@ -37,6 +38,7 @@ class Lombok:
             return
         definitions = self._outliner.definitions
         own = {number: self._own(given) for number, given in annotations.items()}
+        self._accessor_settings = [x["Accessors"] for x in own.values() if "Accessors" in x]
         for number in [x for x in own if definitions[x].kind in TYPE_KINDS]:
             body = definitions[number].body
             members = [(x, own.get(n, {})) for n, x in enumerate(definitions) if x.scope == body]
@@ -62,7 +64,7 @@ class Lombok:
         outliner.amend(number, traits=(*type.traits, "lombok"))
         if "ExtensionMethod" in on_type:
             outliner.guards.append(Guard(type.line, type.end_line, True))
-        if any(_UNPREDICTABLE & set(x) or "prefix" in x.get("Accessors", "") for x in everywhere):
+        if self._accessors_have("prefix") or any(_UNPREDICTABLE & set(x) for x in everywhere):
             outliner.open_scopes.add(type.body)
         if _LOGGERS & set(on_type):
             outliner.definitions.append(
@@ -80,6 +82,10 @@ class Lombok:
         elif _BUILDERS & set(on_type):
             self._builder(number, on_type, fields)
 
+    def _accessors_have(self, setting: str) -> bool:
+        """Anywhere in the file, since nested classes take `@Accessors` from those around them."""
+        return any(setting in arguments for arguments in self._accessor_settings)
+
     def _accessors(self, field: Definition, given: Annotations) -> None:
         name = field.name
         is_flag = "boolean" in field.signature.split()
@@ -90,7 +96,7 @@ class Lombok:
             (_SETTERS, f"set{stem}", (Op.SELF,), name),
             (_WITHERS, f"with{stem}", (Op.SELF,), name),
         ]
-        is_fluent = "Accessors" in given and b"fluent" in self._outliner.source
+        is_fluent = self._accessors_have("fluent")
         for triggers, method, result, parameter in wanted:
             if triggers & set(given):
                 for each in (method, name) if is_fluent else (method,):

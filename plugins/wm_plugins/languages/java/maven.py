@@ -229,9 +229,10 @@ def _level(pom: _Pom) -> Level:
 
     releases = versions("release|testRelease", _RELEASE)
     stated = releases + versions(r"source|target|maven\.compiler\.\w+", *_LEVELS)
-    is_understood = pom.is_whole and all(releases) and "toolchain" not in pom.text
     least = max(stated, default=0)
-    return Level(least, set(releases) == {least} and _RELEASE in pom.properties, is_understood)
+    is_pinned = least > 0 and set(releases) == {least} and _RELEASE in pom.properties
+    is_understood = pom.is_whole and (is_pinned or not releases) and "toolchain" not in pom.text
+    return Level(least, is_pinned, is_understood)
 
 
 def _parse(text: str) -> _Pom:

@@ -11,7 +11,6 @@ from wm import (
     Answer,
     Missing,
     Module,
-    Op,
     Place,
     Source,
     Symbol,
@@ -170,14 +169,11 @@ class NameResolver(wm.Resolver):
         if name in jdk.JAVA_LANG:
             answers.append(self.top_level("java.lang", name, classpath) or UNKNOWN)
         answer = self.any_of([Missing(name), *answers], name, ())
-        if isinstance(answer, Missing) and name[:1].isupper():
-            own = wm.found(self.lookup((Op.IMPORT, package), at))
-            return (
-                UNKNOWN
-                if any(isinstance(x, Module) and x.is_open and x.folders for x in own)
-                else answer
-            )
-        return answer
+        if not isinstance(answer, Missing) or not name[:1].isupper():
+            return answer
+        if classpath.may_be_split(package):
+            return UNKNOWN
+        return self.top_level("java.lang", name, classpath) or answer
 
     def static_imports(self, name: str, source: Source, use: Use) -> list[Answer]:
         """What each static import has of this name."""

@@ -234,8 +234,8 @@ class JavaOutliner(StatementOutliner):
             parts = [part for part in self.parts(each) if not part.type.endswith("annotation")]
             if each.type not in ("formal_parameter", "spread_parameter") or len(parts) < 2:
                 continue
-            if parts[0].type == "modifiers":
-                self.visit_children(parts.pop(0), scope)
+            annotations = self._modifiers(each, scope)[1]
+            parts = parts[parts[0].type == "modifiers" :]
             type = self.with_dimensions(self.visit(parts[0], scope), each)
             is_spread = each.type == "spread_parameter"
             name = self.text((parts[-1] if is_spread else each).child_by_field_name("name"))
@@ -244,6 +244,7 @@ class JavaOutliner(StatementOutliner):
             signature = f"{self.text(parts[0])} {name}" if self.owner_of(scope) else ""
             traits = ("varargs",) if is_spread else ()
             numbers.append(self.define(name, "parameter", each, scope, value, signature, traits))
+            self._annotations[numbers[-1]] = annotations
         return numbers
 
     def _modifiers(self, node: Node, scope: int) -> tuple[tuple[str, ...], Annotations]:
@@ -269,8 +270,8 @@ class JavaOutliner(StatementOutliner):
         if first.type != "modifiers" or b"@" not in self.source[first.start_byte : first.end_byte]:
             return self.signature(node, until)
         words = [self.text(each) for each in first.children if not each.is_named]
-        rest = self.source[first.end_byte : until.start_byte if until else node.end_byte]
-        plain = re.sub(
-            r"\((?:[^()\"]*\"[^\"]*\")+[^()\"]*\)", "(…)", rest[:400].decode(errors="replace")
-        )
-        return " ".join([*words, *plain.partition('"')[0].split()]).rstrip(";")
+        rest = first.next_sibling
+        if rest is None or rest == until:
+            return " ".join(words)
+        # `signature` runs from where a node starts to where the next one does.
+        return " ".join([*words, self.signature(rest, until or node.children[-1])])

@@ -114,8 +114,8 @@ class Classpath:
     def package(self, name: str) -> wm.Module:
         """Open unless wm has seen where all of its classes would be."""
         if folders := self.folders(name):
-            is_open = self._may_be_split(name) or (name.startswith("java.") and not self.is_the_jdk)
-            return wm.Module(name, (), folders, is_open and not self.archives_with(name))
+            is_patch = is_standard(name) and not self.is_the_jdk and not self.jdk
+            return wm.Module(name, (), folders, is_patch or self.may_be_split(name))
         archives = [each for each in self.archives_with(name) if each.names(name)]
         if self.jdk and is_standard(name):
             # Whole packages have left the JDK.
@@ -134,7 +134,7 @@ class Classpath:
     def unread_groups(self) -> Iterator[str]:
         return (x.group for x in self.build.dependencies if not (x.classes or x.sources))
 
-    def _may_be_split(self, package: str) -> bool:
+    def may_be_split(self, package: str) -> bool:
         """Whether a dependency that is not on disk may put classes in a package of the project."""
         return any(f"{package}.".startswith(f"{group}.") for group in self.unread_groups())
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import wm
 from wm import UNKNOWN, Answer, Expr, Missing, Module, Op, Place, Source, Symbol, Thing, Use, Value
@@ -12,6 +13,8 @@ from wm_plugins.languages.java.archives import Archive
 from wm_plugins.languages.java.calls import CallResolver
 from wm_plugins.languages.java.forms import package_of
 from wm_plugins.languages.java.packages import Classpath, is_standard
+
+_MAX_USERS = 20
 
 
 class JavaResolver(CallResolver):
@@ -79,6 +82,8 @@ class JavaResolver(CallResolver):
         if reference and all(x.name != missing.name for x in fresh.verify(reference, at.source)):
             return None
         packages = [each for each in missing.owners if isinstance(each, Module)]
+        if len(packages) == len(missing.owners) and fresh._was_always_missing(missing, at.source):
+            return None
         if missing.what == "name" and self._may_be_unseen(missing, packages, at.source):
             return None
         if all(each and each.is_sure for each in self._dependencies(missing, classpath)):
@@ -87,8 +92,30 @@ class JavaResolver(CallResolver):
             return None
         return self._with_neighbours(missing._replace(is_certain=False), packages, classpath)
 
+    def _was_always_missing(self, missing: Missing, source: Source) -> bool:
+        """Whether committed code uses a class that no commit holds: the build must supply it."""
+        name = missing.name
+        if not name[:1].isupper() or name.isupper():
+            return False
+        others = (x for x in self.code.search(self.language, uses=name) if x.file != source.file)
+        if not missing.owners:
+            others = (each for each in others if package_of(each) == package_of(source))
+        owners = [each.name for each in missing.owners if isinstance(each, Module)]
+        users = [x.path for x in islice(others, _MAX_USERS) if self._misses(x, name, owners)]
+        return bool(users) and unseen.is_used_but_never_committed(name, users, self.code)
+
+    def _misses(self, source: Source, name: str, packages: list[str]) -> bool:
+        references = (each for each in source.references if each.name == name)
+        return any(
+            [owner.name for owner in missing.owners if isinstance(owner, Module)] == packages
+            for reference in references
+            for missing in self.verify(reference, source)
+        )
+
     def _may_be_unseen(self, missing: Missing, packages: list[Module], source: Source) -> bool:
         name, classpath = missing.name, self.classpath(source)
+        if "$" in name:  # kept for names that a tool makes up
+            return True
         if packages:
             package = packages[0]
             if package.folders and not classpath.folders(package.name):

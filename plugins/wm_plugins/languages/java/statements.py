@@ -106,13 +106,18 @@ class StatementOutliner(ExpressionOutliner):
             is_rule = case.type == "switch_rule"
             inner = self.open_scope(case, shared) if is_rule else shared
             parts = self.parts(case)
-            for label in (
-                x for part in parts if part.type == "switch_label" for x in self.parts(part)
-            ):
-                if label.type == "identifier":
-                    self.refer_to_member((forms.ENUM, subject), label, "value", scope)
-                else:
-                    self.visit(label, inner)
+            for label in (part for part in parts if part.type == "switch_label"):
+                self._label(label, case, subject, inner)
             inner = self._statements([x for x in parts if x.type != "switch_label"], node, inner)
             shared = shared if is_rule else inner
         return None
+
+    def _label(self, label: Node, case: Node, subject: Expr, scope: int) -> None:
+        # The grammar reads `case A -> x -> y` as a label that is the lambda `A -> x`.
+        if "->" in self.text(label):
+            self.guard(case, expects_absence=True)
+        for part in self.parts(label):
+            if part.type == "identifier":
+                self.refer_to_member((forms.ENUM, subject), part, "value", scope)
+            else:
+                self.visit(part, scope)

@@ -17,6 +17,7 @@ _SCHEMAS = (
     *(".proto", ".avsc", ".avdl", ".avpr", ".thrift", ".g4", ".flex", ".jflex", ".aidl", ".fbs"),
     *(".graphql", ".graphqls", ".sq", ".smithy", ".mdo", ".xsd", ".wsdl", ".jj", ".jjt", ".cup"),
 )
+_BUILDS = ("pom.xml", ".gradle", ".gradle.kts", "build.xml", "BUILD", ".bazel")
 _SPECIFICATIONS = (".yaml", ".yml", ".json")
 _GENERATOR = re.compile(
     r"openapi[-.]?generator|swagger-codegen|jooq|jsonschema2pojo|xjc|wsdl2java|jaxb2?-maven"
@@ -43,7 +44,7 @@ def may_supply_class(name: str, packages: Sequence[str], classpath: Classpath) -
     return (
         _is_in_other_language(name, files, code)
         or any(_is_from_schema(name, x, packages, code) for x in files if x.endswith(_SCHEMAS))
-        or _is_from_plugin(name, packages, files, classpath)
+        or _is_from_plugin(name, packages, files, code)
         or _is_built(name, files, code)
     )
 
@@ -64,6 +65,19 @@ def may_supply_member(name: str, classpath: Classpath) -> bool:
         return "manifold" in build
     aspects = [x for x in classpath.code.project.index.all_files() if x.endswith(".aj")]
     return any(mentions(classpath.code, name, aspects))
+
+
+def is_used_but_never_committed(name: str, users: Sequence[str], code: wm.Snapshot) -> bool:
+    """Whether the last commit names a class in one of these files, and declares it in none."""
+
+    def is_committed(pattern: str, *paths: str) -> bool:
+        arguments = ("grep", "-lwE", "-e", pattern, "HEAD", "--", *paths)
+        return bool(wm.git(code.project.root, *arguments, ok=(0, 1, 128)))
+
+    if not code.project.location.git_dir:
+        return False
+    is_used = is_committed(name, *(f":(literal){path}" for path in users))
+    return is_used and not is_committed(f"(class|interface|enum|record) +{name}", "*.java")
 
 
 def has_generator(classpath: Classpath) -> bool:
@@ -120,19 +134,21 @@ def _is_from_schema(name: str, path: str, packages: Sequence[str], code: wm.Snap
 
 
 def _is_from_plugin(
-    name: str, packages: Sequence[str], files: list[str], classpath: Classpath
+    name: str, packages: Sequence[str], files: list[str], code: wm.Snapshot
 ) -> bool:
     """Whether a generator is told to write to the package, or has the name in its input."""
-    if not has_generator(classpath):
+    builds = (code.text(code.file(path)) or "" for path in files if path.endswith(_BUILDS))
+    generating = "\n".join(filter(_GENERATOR.search, builds))
+    if not generating:
         return False
-    settings = re.sub(r"<groupId>.*?</groupId>|\bgroup\s*=.*", "", classpath.build.text)
+    settings = re.sub(r"<groupId>.*?</groupId>|\bgroup\s*=.*", "", generating)
     for package in filter(None, packages):
         targets = "|".join(re.escape(x or package) for x in (package, package.rpartition(".")[0]))
         if re.search(rf"""[>"'](?:{targets})["'<]""", settings):
             return True
     specifications = [path for path in files if path.endswith(_SPECIFICATIONS)]
     plain = re.sub(r"(?<=\w)(Api|ApiDelegate|Dto|DTO)$", "", name)
-    return any(any(mentions(classpath.code, x, specifications)) for x in {name, plain})
+    return any(any(mentions(code, x, specifications)) for x in {name, plain})
 
 
 def _is_built(name: str, files: list[str], code: wm.Snapshot) -> bool:
