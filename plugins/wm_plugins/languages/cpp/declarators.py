@@ -43,12 +43,18 @@ class DeclaratorOutliner(ExpressionOutliner):
         self.access: dict[int, tuple[str, ...]] = {}
         """For the body of each class, the traits of its next member."""
         self.namespaces = {0}
+        self.bodies: list[tuple[int, int, int]] = []
+        """The span and the scope of each namespace, type and function, outer ones first."""
         self.templates: dict[int, int] = {}
         """For each scope of template parameters, the scope that the template is declared in."""
 
     def home(self, scope: int) -> int:
         """Where a declaration puts its name."""
         return self.templates.get(scope, scope)
+
+    def visit_body(self, block: Node, scope: int) -> None:
+        self.bodies.append((*block.byte_range, scope))
+        self.visit_children(block, scope)
 
     def is_local(self, scope: int) -> bool:
         return scope not in self.namespaces and scope not in self.access
@@ -170,8 +176,8 @@ class DeclaratorOutliner(ExpressionOutliner):
                 return
         body = self.open_scope(node, scope)
         result = declarator.around(type)
-        if result and scope != self.home(scope) or result and home in self.access:
-            result = (Op.IN, scope, result)
+        if result:
+            result = (Op.IN, scope, result)  # where the parameters cannot hide it
         for part in self.parts(declarator.function)[1:]:
             if part.type == "trailing_return_type":
                 result = self.inner(part, body)
@@ -189,7 +195,7 @@ class DeclaratorOutliner(ExpressionOutliner):
         for part in rest:
             self.visit(part, body)
         if block:
-            self.visit_children(block, body)
+            self.visit_body(block, body)
 
     def _refer_to_declaration(
         self, name: str, extension: wm.Definition, node: Node, body: int, traits: tuple[str, ...]
@@ -204,7 +210,7 @@ class DeclaratorOutliner(ExpressionOutliner):
         if block:
             body = self.open_scope(block, scope)
             self.define("", "function", block, scope, body=body, traits=("expanded",))
-            self.visit_children(block, body)
+            self.visit_body(block, body)
 
     @handles("optional_parameter_declaration", "variadic_parameter_declaration")
     def on_parameter_declaration(self, node: Node, scope: int) -> None:

@@ -67,7 +67,12 @@ class ExpressionOutliner(Outliner):
         return [*steps, node]
 
     def path(self, node: Node, scope: int, use: wm.Use) -> wm.Expr:
-        return self.chain(self.steps(node), scope, use)
+        steps = self.steps(node)
+        if steps[0] is None and self.source[node.start_byte - 1 : node.start_byte] == b">":
+            # The arguments in `A<x && y>::b` were taken for comparisons.
+            line = node.start_point[0] + 1
+            self.guards.append(wm.Guard(line - 2, line, True))
+        return self.chain(steps, scope, use)
 
     def chain(self, steps: list[Node | None], scope: int, use: wm.Use) -> wm.Expr:
         expr: wm.Expr = None

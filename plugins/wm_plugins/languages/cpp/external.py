@@ -61,16 +61,13 @@ class Externals:
         self._skimmed.setdefault(file, None)
 
     def has_word(self, word: str) -> bool:
-        needle = f" {word} ".encode()
-        return any(needle in each.words for each in self._all())
+        return any(_holds(each.words, word) for each in self._all())
 
     def has_macro_word(self, word: str) -> bool:
-        needle = f" {word} ".encode()
-        return any(needle in each.macro_words for each in self._all())
+        return any(_holds(each.macro_words, word) for each in self._all())
 
     def has_namespace(self, name: str) -> bool:
-        needle = f" {name} ".encode()
-        return any(needle in each.namespaces for each in self._all())
+        return any(_holds(each.namespaces, name) for each in self._all())
 
     def has_type(self, name: str) -> bool:
         """Whether one is defined outside any namespace."""
@@ -80,9 +77,6 @@ class Externals:
         """Whether a file has the word now and has changed since it was skimmed."""
         changed = (file for file, stamp in self._stamps().items() if wm.stamp(file) != stamp)
         return any(word.encode() in _read(file, wm.stamp(file)).words for file in changed)
-
-    def words(self) -> set[str]:
-        return {word for each in self._all() for word in each.words.decode("latin-1").split()}
 
     def types(self, path: str) -> list[wm.Symbol]:
         """The classes, enums and aliases that have this full name."""
@@ -143,7 +137,8 @@ class Externals:
         index = self._code.project.index
         folders = [folder for folder in self._folders if index.is_dependency(f"{folder}/")]
         key, version = f"skimmed {file} {folders}", f"{wm.stamp(file)} {self._language.fingerprint}"
-        return Skimmed(*index.remember(key, version, lambda: tuple(self._skim(file, folders))))
+        fields: Any = index.remember(key, version, lambda: tuple(self._skim(file, folders)))
+        return Skimmed(*fields)
 
     def _skim(self, header: str, folders: Sequence[str]) -> Skimmed:
         wm.current_operation().check_time()
@@ -171,6 +166,11 @@ class Externals:
 
 def _spaced(groups: Sequence[set[bytes]]) -> bytes:
     return b" " + b" ".join(set().union(*groups)) + b" "
+
+
+@lru_cache(65536)
+def _holds(words: bytes, word: str) -> bool:
+    return f" {word} ".encode() in words
 
 
 def _text(file: str) -> str:

@@ -34,3 +34,7 @@ def separator(expr: wm.Expr) -> str:
     if not isinstance(expr, tuple) or expr[0] != wm.Op.MEMBER:
         return ""
     return str(expr[3]) if len(expr) > 3 else "."
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -7,12 +7,13 @@ import os
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from glob import escape, glob
 from typing import NamedTuple
 
 import wm
+from wm_plugins.languages.cpp.forms import word_set
 
 _OPTION = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-isysroot|--sysroot=?|-D)(.*)")
 _CONVENTIONAL = ("", "/include", "/inc", "/src")
@@ -20,10 +21,10 @@ _MAC_SDKS = (
     "/Library/Developer/CommandLineTools/SDKs/MacOSX.sdk",
     "/Applications/Xcode.app/Contents/Developer/Platforms/MacOSX.platform/Developer/SDKs/MacOSX.sdk",
 )
-_C_HEADERS = frozenset(
+_C_HEADERS = word_set(
     "assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal "
     "stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string tgmath "
-    "threads time uchar wchar wctype fcntl pthread strings unistd".split()
+    "threads time uchar wchar wctype fcntl pthread strings unistd"
 )
 
 
@@ -132,15 +133,19 @@ def _flags_of(code: wm.Snapshot, file: str, above: Sequence[str]) -> Flags | Non
             return _read_flags(words, folder)
         for build in (folder, f"{folder}/build"):
             if commands := code.manifest(f"{build}/compile_commands.json", _read_commands):
-                # Headers and new files have no entry, so they borrow that of their nearest neighbour.
+                # Headers and new files have no entry, so they borrow a neighbour's.
                 nearest = file if file in commands else _nearest(file, commands)
                 directory, command = commands[nearest]
                 return _read_flags(_split(command), posixpath.join(build, directory))
     return None
 
 
-def _nearest(file: str, others: Iterable[str]) -> str:
-    return max(others, key=lambda other: len(os.path.commonprefix([file, other])))
+def _nearest(file: str, others: Collection[str]) -> str:
+    folder = file
+    while folder := folder.rpartition("/")[0]:
+        if neighbour := next((x for x in others if x.startswith(f"{folder}/")), None):
+            return neighbour
+    return next(iter(others))
 
 
 def _split(command: str) -> list[str]:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 import wm
-from wm_plugins.languages.cpp.forms import EXPANSION, PASTE
+from wm_plugins.languages.cpp.forms import EXPANSION, PASTE, word_set
 from wm_plugins.languages.cpp.tables import MACROS
 from wm_plugins.languages.cpp.unit import Unit
 
-_KEYWORDS = frozenset("bool char const double float int long short unsigned void std".split())
+_KEYWORDS = word_set("bool char const double float int long short unsigned void std")
 
 
 class Vocabulary(NamedTuple):
@@ -31,6 +31,10 @@ class Macros:
     def may_add_member(self, name: str, body: wm.Place) -> bool:
         uses = self._of(body.source.declared(body.scope, EXPANSION))
         return any(each.is_unknown or self._may_make(name, each) for each in uses)
+
+    def may_spell(self, name: str, body: wm.Place) -> bool:
+        uses = self._of(body.source.declared(body.scope, EXPANSION))
+        return any(self._may_make(name, each) for each in uses)
 
     def may_specialise(self, type: str) -> bool:
         """Whether a macro may define a variant of a class template."""
@@ -53,11 +57,10 @@ class Macros:
     def may_make_anywhere(self, name: str) -> bool:
         """In a namespace or in any class."""
         return any(
-            self._may_make(name, each)
+            self.may_spell(name, wm.Place(source, scope))
             for source in self._unit.tables
             for scope, names in source.names.items()
             if EXPANSION in names
-            for each in self._of(source.declared(scope, EXPANSION))
         )
 
     def mention(self, name: str) -> bool:

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 import wm
 from wm import UNKNOWN, Missing, Module, Place, Value
 from wm_plugins.languages.cpp import standard
-from wm_plugins.languages.cpp.forms import EXPANSION
+from wm_plugins.languages.cpp.forms import EXPANSION, word_set
 from wm_plugins.languages.cpp.macros import Macros
 from wm_plugins.languages.cpp.tables import MACROS, full_name, joined, outwards, table_of
 from wm_plugins.languages.cpp.unit import Unit
 
 _TYPE_LIKE = wm.TYPE_KINDS | wm.FORWARDING_KINDS | {"type", "type_parameter", "namespace"}
-_BUILT_IN = frozenset("asm defined typeid typeof static_assert alignof noexcept sizeof".split())
+_BUILT_IN = word_set("asm defined typeid typeof static_assert alignof noexcept sizeof")
 
 
 class NameResolver(wm.Resolver):
@@ -71,8 +71,10 @@ class NameResolver(wm.Resolver):
         if defined and all(each.kind == "namespace" for each in defined):
             return defined[:1]
         if all("specialisation" in each.definition.traits for each in defined):
-            # Without the primary template nothing is known, which its declaration conveys.
-            return [each for each in symbols if "forward" in each.definition.traits]
+            # They are all there is only if the file that declares the template specialises it.
+            declared = [each for each in symbols if each not in defined]
+            homes = {each.source for each in declared} & {each.source for each in defined}
+            return defined if homes else declared
         return defined
 
     # Bare names
@@ -101,7 +103,10 @@ class NameResolver(wm.Resolver):
                 answer = self.in_scope(Place(source, scope, at.bindings, at.receiver), name, use)
             if answer and not isinstance(answer, Missing):
                 return answer
-            is_hidden = scope in source.declarations.open_scopes
+            is_hidden = scope in source.declarations.open_scopes or (
+                EXPANSION in source.names.get(scope, ())
+                and self.macros.may_spell(name, Place(source, scope))
+            )
             if answer == UNKNOWN or is_hidden or (definition and "expanded" in definition.traits):
                 is_sure = False
             scope = parent
@@ -251,6 +256,8 @@ class NameResolver(wm.Resolver):
                 return (Module(full),)
             is_clear = use != "value" and len(searched) == 1 and not self.is_question
             return standard.holding(full) if is_clear else UNKNOWN
+        if is_external and name.startswith("_"):
+            return UNKNOWN  # private to some implementation
         if None in searched or unit.may_lack_part_of(path, is_external=is_external):
             return UNKNOWN
         if self.may_be_hidden(name) or any(self._may_have_moved(name, use, searched)):

@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING
 import wm
 from wm import Op
 from wm.kit import grammar, handles
+from wm_plugins.languages.cpp import FRAGMENTS, HEADERS, SOURCES
 from wm_plugins.languages.cpp.declarators import DeclaratorOutliner
-from wm_plugins.languages.cpp.forms import EXPANSION, FRIEND, INCLUDE, PASTE, SCOPED
-from wm_plugins.languages.cpp.preprocessor import Preprocessed, words_of
-from wm_plugins.languages.cpp.repairs import repair
 from wm_plugins.languages.cpp.decorations import Decorations
+from wm_plugins.languages.cpp.forms import EXPANSION, FRIEND, INCLUDE, PASTE, SCOPED
+from wm_plugins.languages.cpp.preprocessor import Include, Preprocessed, words_of
+from wm_plugins.languages.cpp.repairs import repair
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+_OUTLINED = (*SOURCES, *HEADERS, *FRAGMENTS)
 _CLASSES = ("class_specifier", "struct_specifier", "union_specifier")
 
 
@@ -26,8 +28,6 @@ class CppOutliner(DeclaratorOutliner):
         repair(self._text.code)
         self._expansions = Decorations(self._text.code, is_c=suffix == ".c").expansions
         self.source = bytes(self._text.readable)
-        self._bodies: list[tuple[int, int, int]] = []
-        """The span and the scope of each namespace, class and enum, outer ones first."""
 
     def choose_grammar(self) -> Language:
         return grammar("c" if self.suffix == ".c" else "cpp")
@@ -53,24 +53,35 @@ class CppOutliner(DeclaratorOutliner):
                     keywords=(*macro.words, PASTE) if macro.pastes else macro.words,
                 )
             )
-        for header, offset, line, is_conditional in self._text.includes:
-            scope = self._scope_at(offset)
-            traits = ("conditional",) if is_conditional else ()
-            row = wm.Definition(INCLUDE, "wildcard", 0, line, line, header, traits=traits)
-            self.definitions.append(row)
-            name = header[1:].rpartition("/")[2].partition(".")[0]
-            self.references.append(wm.Reference(name, "import", 0, line, (Op.IMPORT, header)))
-            if scope:
-                self.open_scopes.add(scope)
+        for include in self._text.includes:
+            self._include(include)
         for name, words, offset in self._expansions:
-            scope = self._scope_at(offset)
-            row = wm.Definition(EXPANSION, "wildcard", scope, 0, 0, name, keywords=words)
-            self.definitions.append(row)
+            for scope in self._scopes_at(offset):
+                row = wm.Definition(EXPANSION, "wildcard", scope, 0, 0, name, keywords=words)
+                self.definitions.append(row)
         self.guards += [wm.Guard(*lines, False) for lines in self._text.conditional_lines]
 
-    def _scope_at(self, offset: int) -> int:
-        around = (scope for start, end, scope in reversed(self._bodies) if start <= offset < end)
-        return next(around, 0)
+    def _include(self, include: Include) -> None:
+        header, line = include.header, include.line
+        traits = ("conditional",) if include.is_conditional else ()
+        row = wm.Definition(INCLUDE, "wildcard", 0, line, line, header, traits=traits)
+        self.definitions.append(row)
+        file = header[1:].rpartition("/")[2]
+        stem = file.partition(".")[0]
+        self.references.append(wm.Reference(stem, "import", 0, line, (Op.IMPORT, header)))
+        scopes = self._scopes_at(include.offset)
+        self.open_scopes.update(filter(None, scopes))
+        # A list for a macro to go through can declare anything, as an unknown namespace can.
+        is_list = header.startswith('"') and "." in file and not file.endswith(_OUTLINED)
+        if is_list or len(scopes) > 1:
+            self.definitions.append(wm.Definition("*", "wildcard", scopes[-1], line, line))
+
+    def _scopes_at(self, offset: int) -> list[int]:
+        """Where a declaration at this offset is seen: two places within a plain enum."""
+        around = (scope for start, end, scope in reversed(self.bodies) if start <= offset < end)
+        scope = next(around, 0)
+        owner = self.owner_of(scope)
+        return [scope, owner.scope] if owner and "unscoped" in owner.traits else [scope]
 
     def on_expression_statement(self, node: Node, scope: int) -> None:
         if scope in self.namespaces and self.source[node.start_byte] != ord(";"):
@@ -94,8 +105,7 @@ class CppOutliner(DeclaratorOutliner):
             self.namespaces.add(body)
             scope = body
         if block:
-            self._bodies.append((*block.byte_range, scope))
-            self.visit_children(block, scope)
+            self.visit_body(block, scope)
 
     def on_namespace_alias_definition(self, node: Node, scope: int) -> None:
         name, *_, target = self.parts(node)
@@ -147,20 +157,13 @@ class CppOutliner(DeclaratorOutliner):
             declarator = self.unwrap(each)
             name = self.text(declarator.name)
             value = None if declarator.function else declarator.around(type)
-            is_anonymous = isinstance(value, tuple) and value[0] == Op.DEFINITION
-            if is_anonymous and isinstance(value, tuple) and not self.definitions[value[1]].name:
-                self.amend(
-                    value[1],
-                    name=name,
-                    signature=f"typedef {self.definitions[value[1]].signature} {name}",
-                )
-            elif (
-                is_anonymous
-                and isinstance(value, tuple)
-                and self.definitions[value[1]].name == name
-            ):
-                continue
-            elif value == name:
+            if isinstance(value, tuple) and value[0] == Op.DEFINITION:
+                defined = self.definitions[value[1]]
+                if not defined.name:
+                    self.amend(value[1], name=name, signature=f"typedef {defined.signature} {name}")
+                if defined.name in ("", name):
+                    continue
+            if value == name:
                 self.define(name, "type", node, scope, None, self.signature(node), ("forward",))
             else:
                 self.define(name, "type", node, scope, value, self.signature(node))
@@ -195,7 +198,7 @@ class CppOutliner(DeclaratorOutliner):
             body=body,
             bases=tuple(self.visit(base, scope) for base in bases),
         )
-        self._bodies.append((*block.byte_range, body))
+        self.bodies.append((*block.byte_range, body))
         self.access[body] = ("private",) if node.type == "class_specifier" else ()
         if is_enum:
             self._enumerators(node, block, number)

@@ -1,4 +1,4 @@
-"""Judges C++ references: what may be called missing, what is accessible, and what things are called."""
+"""Judges C++ references: what may be called missing, and what is accessible."""
 
 from __future__ import annotations
 
@@ -82,10 +82,11 @@ class CppResolver(ValueResolver):
             if isinstance(answer, Missing):
                 is_optional = not answer.is_certain and source.guards_at(reference.line)
                 return [] if is_optional or self._is_renamed(answer) else [answer]
-            if answer and separator(expr) and reference.use != "type" and not reference.keywords:
-                if not any(not isinstance(x, Value) or self.is_accessible(x, at) for x in answer):
-                    return [Missing(reference.name, answer, "access")]
-            return []
+            if not answer or not separator(expr) or reference.use == "type" or reference.keywords:
+                return []
+            if any(not isinstance(x, Value) or self.is_accessible(x, at) for x in answer):
+                return []
+            return [Missing(reference.name, answer, "access")]
 
     def _is_renamed(self, missing: Missing) -> bool:
         """A macro can stand for a member, as `st_mtime` does."""
@@ -256,17 +257,23 @@ class CppResolver(ValueResolver):
         return [symbol for source in sources for symbol in source.symbols(name)]
 
     def has_unknown_receiver(self, reference: wm.Reference, source: wm.Source) -> bool:
-        """Also true where the receiver is known, but has a base that is not."""
+        if not isinstance(reference.expr, tuple) or not separator(reference.expr):
+            return False
+        with self.within(source):
+            return not self.owners(reference.expr, Place(source, reference.scope))
+
+    def must_be_written_somewhere(self, reference: wm.Reference, source: wm.Source) -> bool:
+        """Also true of a bare call, and where the receiver is known but one of its bases is not."""
         expr, name = reference.expr, reference.name
-        if name.isupper() or name.startswith("_"):
+        if name.isupper() or name.startswith("_") or self.unit_of(source).named(name):
             return False
         with self.within(source) as unit:
             at = Place(source, reference.scope)
             if self.lookup(expr, at, reference.use):
                 return False
-            if not separator(expr) or separator(expr) == SCOPED:
-                if unit.externals.has_word(name) or self._is_out_of_place(reference, source):
-                    return False
+            is_free = separator(expr) in ("", SCOPED)
+            if is_free and (unit.externals.has_word(name) or self._is_excused(reference, source)):
+                return False
             return not self.macros.may_make_anywhere(name)
 
     def libraries(self, source: wm.Source) -> Sequence[wm.Library] | None:

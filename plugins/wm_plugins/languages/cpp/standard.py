@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import wm
-from wm_plugins.languages.cpp.forms import POINTER
+from wm_plugins.languages.cpp.forms import POINTER, word_set
 
 RESULT = "()"
 """The kind of a container that stands for a function, and holds its result."""
@@ -23,7 +23,7 @@ _SEQUENCES = _standard(
 _MAPS = _standard("map multimap unordered_map unordered_multimap")
 _MAKERS = {"std::make_unique": "std::unique_ptr", "std::make_shared": "std::shared_ptr"}
 _CASTS = _standard("static_pointer_cast dynamic_pointer_cast const_pointer_cast")
-_ITERATING = frozenset("begin end cbegin cend rbegin rend find lower_bound upper_bound".split())
+_ITERATING = word_set("begin end cbegin cend rbegin rend find lower_bound upper_bound")
 KNOWN = _POINTERS | _SEQUENCES | _MAPS | _CASTS | {*_MAKERS, *_standard("pair string weak_ptr")}
 
 
