@@ -9,6 +9,10 @@ from dataclasses import dataclass, field
 from wm_plugins.languages.rust import known
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
+_ORDINARY = re.compile(
+    r"\b(?:all|any|not|test|debug_assertions)\b|[\s(),]"
+    r'|feature\s*=\s*"(?![\w-]*(?:nightly|unstable|\d))[\w-]*"'
+)
 _HEAD = re.compile(r"\s*([\w:]*)")
 
 
@@ -19,6 +23,8 @@ class Attributes:
     paths: list[str] = field(default_factory=list)
     """From `#[path]`. An empty one stands for the usual place."""
     is_conditional: bool = False
+    is_guarded: bool = False
+    """Whether it may be meant for another platform, compiler or version of a dependency."""
     is_rewritten: bool = False
     """By a macro that could do anything to the item."""
 
@@ -56,6 +62,7 @@ def _read(text: str, attributes: Attributes, *, is_certain: bool) -> None:
         attributes.derives += re.findall(r"(\w+)\s*(?:,|$)", re.sub(r"//.*", "", arguments))
     elif name == "cfg":
         attributes.is_conditional |= arguments.strip() != "test"
+        attributes.is_guarded |= bool(_ORDINARY.sub("", arguments))
     elif name == "path":
         attributes.paths += re.findall(r'"([^"]*)"', text) + ([] if is_certain else [""])
     elif name and name not in known.PLAIN_ATTRIBUTES and "test" not in name.split("_"):

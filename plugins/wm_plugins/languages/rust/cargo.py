@@ -202,7 +202,7 @@ class Cargo:
 
     def __init__(self, code: wm.Snapshot) -> None:
         self.code = code
-        self.home = posixpath.normpath(
+        self.home = posixpath.abspath(
             os.environ.get("CARGO_HOME") or os.path.expanduser("~/.cargo")
         )
         self._packages: dict[str, Package] = {}

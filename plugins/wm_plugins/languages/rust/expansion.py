@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from wm import ANY_NAME, Place, Source, Symbol
+from wm import ANY_NAME, Place, Source, Symbol, last_name
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.forms import EXPANSION, GENERATOR
 from wm_plugins.languages.rust.modules import ModuleResolver
@@ -62,8 +62,8 @@ class ExpansionResolver(ModuleResolver):
                     words |= known.DECLARING_MACROS[name]
                 elif macros := self.macros_named(name, symbol.source):
                     pending += macros
-                else:
-                    return None
+                elif name == "include" or not self.is_standard(symbol.source):
+                    return None  # the standard library has no macro that makes names up
         if "ident" in words and not is_macro(start):
             # It takes its items apart, so any name in them may become one of another kind.
             first, last = start.definition.line, start.definition.end_line
@@ -112,6 +112,9 @@ class ExpansionResolver(ModuleResolver):
 
         def find() -> list[Symbol]:
             sources = [type.source]
+            aliases = (x for x in type.source.declared(type.definition.scope) if x.kind == "type")
+            names = {x.name for x in aliases if last_name(x.definition.value) == type.name}
+            names.add(type.name)
             # Another crate can add only a trait's methods, and then the trait must be in scope.
             if not type.source.is_dependency:
                 sources += self.search(extends=type.name)
@@ -121,7 +124,7 @@ class ExpansionResolver(ModuleResolver):
                 macro
                 for source in dict.fromkeys(sources)
                 for macro in self.macros_in(source)
-                if type.name in macro.definition.bases
+                if not names.isdisjoint(macro.definition.bases)
             ]
 
         return self.once(("macros mentioning", type), find, [])

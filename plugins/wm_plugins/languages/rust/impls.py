@@ -10,6 +10,7 @@ from typing import NamedTuple
 import wm
 from wm import Op, Place, Source, Symbol, Value, Values
 from wm_plugins.languages.rust import known
+from wm_plugins.languages.rust.expansion import is_macro
 from wm_plugins.languages.rust.forms import PRIMITIVE
 from wm_plugins.languages.rust.generics import Unifier, inside, parameters_of
 from wm_plugins.languages.rust.modules import is_module_scope
@@ -145,13 +146,15 @@ class ImplResolver(NameResolver):
             return True
         if trait.name in (type.symbol.definition.keywords or ()):
             return True
-        if any(self.may_make(x, trait.name) for x in self.macros_mentioning(type.symbol)):
-            return True
+        for macro in self.macros_mentioning(type.symbol):
+            is_passed = not is_macro(macro) and trait.name in (macro.definition.keywords or ())
+            if is_passed or self.may_make(macro, f"impl {trait.name}"):
+                return True
         sources = [trait.source]
         sources += [] if trait.source.is_dependency else self.search(extends=trait.name)
         for source in _unique(sources):
             macros = () if self.is_standard(source) else self.macros_in(source)
-            if any({trait.name, "impl"} <= {*(x.definition.keywords or ())} for x in macros):
+            if any(f"impl {trait.name}" in (x.definition.keywords or ()) for x in macros):
                 return True
             for extensions in extensions_in(source).values():
                 for extension in extensions:

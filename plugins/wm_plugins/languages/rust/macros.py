@@ -22,6 +22,7 @@ _EXTENDING = re.compile(r"\bimpl\b[^{;]*|!\s*[({\[][^;]*")
 _NAMED_BY_CALLER = re.compile(r"\b(?:fn|const|type)\s+\$")
 _INNER_MACRO = re.compile(r"\smacro_rules!\s*(\w+)")
 _GLOB = re.compile(r"(?<!super)::\*")
+_IMPLEMENTED = re.compile(r"\b([A-Z]\w*)(?:<[^{;\n]*>)?\s+for\b")
 _PINNING = ("pin", "pin_mut")
 _KEYWORDS = ("macro_rules!", "if!", "while!", "return!", "match!", "in!")
 
@@ -44,6 +45,7 @@ class MacroOutliner(ExpressionOutliner):
         text, words = self.text(node), self.words(node)
         if _NAMED_BY_CALLER.search(text):
             words += (ANY_NAME,)
+        words += tuple(f"impl {trait}" for trait in _IMPLEMENTED.findall(text))
         if _GLOB.search(text):
             words += ("$glob!",)  # like a call of an unknown macro, it can bring any name
         signature, traits = f"macro_rules! {name}", ("macro", "pub")

@@ -147,8 +147,11 @@ class MemberResolver(ImplResolver):
         if symbol.source.may_hide(symbol.definition.body, name):
             return True
         # The impl of a trait brings methods that the macro never spells out.
-        words = (name, "Target") if self.is_standard(symbol.source) else (name, "for")
-        if any(self.may_make(x, word) for x in self.macros_mentioning(symbol) for word in words):
+        words, macros = [name, "for"], self.macros_mentioning(symbol)
+        if self.is_standard(symbol.source):
+            # There, only trait impls are written away from their type.
+            words, macros = [name], [x for x in macros if x.source is symbol.source]
+        if any(self.may_make(macro, word) for macro in macros for word in words):
             return True
         if self.is_thorough:
             homes = self.homes(symbol, name)

@@ -87,12 +87,12 @@ class RustOutliner(MacroOutliner):
             if child.type == "attribute_item":
                 texts.append(self.text(child)[2:-1])
             elif child.type == "inner_attribute_item":
-                if node and read_attributes([self.text(child)[3:-1]]).is_conditional:
+                if node and read_attributes([self.text(child)[3:-1]]).is_guarded:
                     self.guard(node, expects_absence=False)
             elif texts:
                 attributes, texts = read_attributes(texts), []
                 pairs.append((child, attributes))
-                if attributes.is_conditional:
+                if attributes.is_guarded:
                     self.guard(child, expects_absence=False)
             else:
                 pairs.append((child, NO_ATTRIBUTES))

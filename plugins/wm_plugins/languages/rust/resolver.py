@@ -169,7 +169,11 @@ class RustResolver(InferenceResolver):
         for each in source.definitions:
             root = root_of(each.value) if each.kind in ("import", "export", "wildcard") else None
             is_named = isinstance(root, tuple) and root[0] in (forms.USED, Op.IMPORT)
-            if is_named and not self.evaluate(root, Place(source, each.scope), "type"):
+            if (
+                is_named
+                and not source.guards_at(each.line)
+                and not self.evaluate(root, Place(source, each.scope), "type")
+            ):
                 return False
         return True
 

@@ -173,6 +173,22 @@ pub mod vec {
     impl<T> crate::ops::Deref for Vec<T> { type Target = [T]; }
 }
 
+pub mod string {
+    pub struct String;
+    impl String { more!(); }
+    pub trait ToString { fn to_string(&self) -> String; }
+}
+
+pub mod borrow {
+    pub trait ToOwned { fn to_owned(&self); fn clone_into(&self); }
+}
+
+pub mod mem {
+    pub fn drop<T>(value: T);
+    pub fn take<T>(place: &mut T) -> T;
+    pub fn replace<T>(place: &mut T, value: T) -> T;
+}
+
 pub mod collections {
     pub struct HashMap<K, V>;
     impl<K, V> HashMap<K, V> {
@@ -250,6 +266,10 @@ pub mod ops {
 
 pub mod marker {
     pub trait Copy: Clone {}
+    pub trait Send {}
+    pub trait Sync {}
+    pub trait Sized {}
+    pub trait Unpin {}
 }
 
 pub mod clone {

@@ -38,7 +38,7 @@ def names_a_toolchain(code: wm.Snapshot, folder: str) -> bool:
 
 
 def _sysroot(code: wm.Snapshot) -> str | None:
-    home = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
+    home = posixpath.abspath(os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup"))
     settings = read_toml(code, f"{home}/settings.toml")
     if not settings:
         compiler = shutil.which("rustc")
