@@ -231,6 +231,19 @@ def test_the_standard_library_denies(app):
     assert verdicts(app, text) == {"StartsWith": True, "htp": True}
 
 
+def test_a_dependency_is_read_across_its_files_and_again_when_it_changes(app, goroot):
+    files = {
+        "gen.go": "//go:build ignore\n\npackage main\nfunc Generate() {}\n",
+        "reader.go": "package strings\ntype Reader struct{}\n",
+        "seek.go": "package strings\nfunc helper() {\n\treturn\n}\nfunc (Reader) Seek() {}\n",
+    }
+    lay_out(goroot / "src/strings", files)
+    text = program("strings.Reader{}.Seek()\nstrings.Generate()\nstrings.Cut()", "strings")
+    assert app.missing("main.go", text) == ["Generate", "Cut"]
+    lay_out(goroot / "src/strings", {"reader.go": f"{files['reader.go']}func Cut() {{}}\n"})
+    assert app.missing("main.go", text) == ["Generate"]
+
+
 def test_a_standard_library_older_than_the_module_is_not_read(app):
     app.write("go.mod", MODULE.replace("1.22", "1.999"))
     assert verdicts(app, program('strings.Lines("")', "strings")) == {}
@@ -298,3 +311,9 @@ def test_removing_a_method_lists_its_users(app):
     app.write("main.go", program("store.User{}.Save()", "example.com/app/store"))
     (finding,) = app.check("store/store.go", STORE.replace("Save", "Put"))
     assert finding.details == {"name": "Save", "users": ["main.go:6"]}
+
+
+def test_a_rule_learned_from_a_fragment_sees_through_an_alias(app):
+    app.correct("main.go", "ioutil.ReadAll(r)", "io.ReadAll(r)", "always")
+    text = 'package main\nimport old "io/ioutil"\nvar _, _ = old.ReadAll(nil)\n'
+    assert [x.source for x in app.check("main.go", text)] == ["world_model"]

@@ -204,3 +204,9 @@ def test_removing_a_function_lists_its_users(app):
 def test_questions_see_members_and_fields(app):
     assert app.exists("Token.send") and app.exists("Order.token.peers")
     assert app.exists("Phase.Expired") is False
+
+
+def test_a_rule_is_learned_from_a_fragment(app):
+    app.correct("src/C.sol", "assert(ok);", "require(ok);", "always")
+    text = "contract C { function f() public { assert(true); } }"
+    assert [x.source for x in app.check("src/C.sol", text)] == ["world_model"]

@@ -45,7 +45,7 @@ class ExpressionOutliner(Outliner):
         for block in self.blocks:
             if name in block:
                 return name
-        return None if name == "_" else self.refer(name, name, use, node, scope)
+        return None if name in ("_", "") else self.refer(name, name, use, node, scope)
 
     @handles("package_identifier")
     def on_identifier(self, node: Node, scope: int) -> Expr:

@@ -51,8 +51,9 @@ class GoOutliner(StatementOutliner):
             elif child.type in _OTHERS_AT_THE_TOP:
                 self.visit(child, 0)
             else:
-                # The grammar allows statements here; they come from a misplaced brace.
+                # The grammar allows statements here: a fragment, or a misplaced brace.
                 self.open_scopes.add(0)
+                self.visit(child, 0)
         return None
 
     def _package(self, node: Node) -> None:

@@ -6,16 +6,18 @@ Files for every platform and build tag count, so a name is missing only if no bu
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
 import wm
 from wm import UNKNOWN, Answer, Missing, Module, Op, Place, Source, Symbol, Use, Value
 from wm_plugins.languages.go.builds import Build
+from wm_plugins.languages.go.catalogue import Catalogue
 from wm_plugins.languages.go.outliner import PACKAGE, likely_name
 
 _IMPORTERS_TRIED = 8
+_NOT_IMPORTED = ("main", "documentation")
 # What a generator reads, and how the name of what it writes ends.
 _GENERATED_FROM = {".proto": ".pb.go", ".templ": "_templ.go", ".qtpl": ".qtpl.go", ".swig": "/"}
 
@@ -42,6 +44,7 @@ class PackageResolver(wm.Resolver):
         # Not through `once`, which gives up when it is deep: an empty list here would be a "no".
         self._packages: dict[tuple[str, str, bool], Module] = {}
         self._files = cache(self._read_files)
+        self._catalogue = cache(lambda folder: Catalogue(code, folder, self._listed(folder, "")))
         self.declared_in = cache(self._find_declared)
 
     def build_in(self, folder: str) -> Build:
@@ -95,13 +98,15 @@ class PackageResolver(wm.Resolver):
         return UNKNOWN
 
     def _imported(self, path: str, folder: str, *, has_tests: bool) -> Answer:
-        sources = [x for x in self._files(folder, "") if not is_marked(x, "ignored")]
-        names = set(map(package_name, sources))
-        if len(names - {""}) > 1:
-            names -= {"main", "documentation"}
-        sources += self._files(folder, "_test") if has_tests else ()
-        own = tuple(x for x in sources if package_name(x) in names)
-        return (Module(path, own, is_open=self.awaits_generation(folder)),) if own else UNKNOWN
+        if self.code.project.index.is_dependency(f"{folder}/"):
+            sources = self._sample(folder)
+        else:
+            sources = self.importable(folder)
+            names = set(map(package_name, sources))
+            tests = self._files(folder, "_test") if has_tests else ()
+            sources += tuple(x for x in tests if package_name(x) in names)
+        is_open = self.awaits_generation(folder)
+        return (Module(path, sources, is_open=is_open),) if sources else UNKNOWN
 
     def modules_named(self, name: str) -> Answer:
         code = self.code
@@ -137,6 +142,8 @@ class PackageResolver(wm.Resolver):
         # A module that has not been downloaded is one that no build has needed.
         versions = {build.modules[name]: version for name, version in build.required.items()}
         versions[build.toolchain.folder] = build.toolchain.version
+        # A library's `test` folders are passed over, but a Go package may well have that name.
+        versions |= {x: wm.stamp(x) or "" for x in self._import_paths if "/test/" in f"{x}/"}
         return [
             wm.Library(folder, version, (".go",))
             for folder, version in versions.items()
@@ -145,15 +152,31 @@ class PackageResolver(wm.Resolver):
 
     # The files of a package
 
-    def _read_files(self, folder: str, kind: str) -> list[Source]:
+    def _listed(self, folder: str, kind: str) -> list[str]:
         """`kind` is "_test" for the tests, and empty for the rest."""
+        names = (name for name, is_folder in self.code.entries(folder).items() if not is_folder)
+        built = (name for name in names if name.endswith(".go") and name[0] not in "._")
+        return sorted(f"{folder}/{x}" for x in built if x.endswith("_test.go") == bool(kind))
+
+    def _read_files(self, folder: str, kind: str) -> list[Source]:
         operation, sources = wm.current_operation(), []
-        for name, is_folder in sorted(self.code.entries(folder).items()):
-            is_source = name.endswith(".go") and name[0] not in "._" and not is_folder
-            if is_source and name.endswith("_test.go") == bool(kind):
-                operation.check_time()
-                sources.append(self.code.source(f"{folder}/{name}"))
+        for file in self._listed(folder, kind):
+            operation.check_time()
+            sources.append(self.code.source(file))
         return [source for source in sources if source]
+
+    def importable(self, folder: str) -> tuple[Source, ...]:
+        """Without the generators and examples that share a package's folder."""
+        sources = [x for x in self._files(folder, "") if not is_marked(x, "ignored")]
+        return tuple(x for x in sources if package_name(x) not in _NOT_IMPORTED) or tuple(sources)
+
+    def _sample(self, folder: str) -> tuple[Source, ...]:
+        """A dependency's package is stood for by one file; its catalogue finds the others."""
+        for source in filter(None, map(self.code.source, self._listed(folder, ""))):
+            is_built = not is_marked(source, "ignored")
+            if is_built and package_name(source) not in ("", *_NOT_IMPORTED):
+                return (source,)
+        return ()
 
     def package_of(self, source: Source, *, has_tests: bool = False) -> Module:
         """The package as one of its own files sees it."""
@@ -161,10 +184,12 @@ class PackageResolver(wm.Resolver):
         has_tests = has_tests or is_test(source)
         key = (folder, name, has_tests)
         if key not in self._packages:
-            sources = self._files(folder, "") + (self._files(folder, "_test") if has_tests else [])
-            own = tuple(x for x in sources if package_name(x) in (name, ""))
+            own = [source]
+            if not source.is_dependency:
+                tests = self._files(folder, "_test") if has_tests else []
+                own = [x for x in self._files(folder, "") + tests if package_name(x) in (name, "")]
             is_open = not name or source not in own or self.awaits_generation(folder)
-            self._packages[key] = Module(self.module_name(source), own, is_open=is_open)
+            self._packages[key] = Module(self.module_name(source), tuple(own), is_open=is_open)
         return self._packages[key]
 
     def awaits_generation(self, folder: str) -> bool:
@@ -176,13 +201,26 @@ class PackageResolver(wm.Resolver):
 
     # The names of a package
 
+    def _candidates(self, package: Module, name: str) -> Iterable[Source]:
+        if not package.sources or not package.sources[0].is_dependency:
+            return package.sources
+        names = ("", package_name(package.sources[0]))
+        sources = self._catalogue(package.sources[0].folder).sources_with(name)
+        return (x for x in sources if package_name(x) in names and not is_marked(x, "ignored"))
+
     def _find_declared(self, package: Module, name: str) -> list[Symbol]:
         """Everything of this name at the top of the files, sets of methods included."""
-        holders = (source for source in package.sources if name in source.names.get(0, ()))
-        return [symbol for source in holders for symbol in source.declared(0, name)]
+        symbols: list[Symbol] = []
+        for source in self._candidates(package, name):
+            if name in source.names.get(0, ()):
+                symbols += source.declared(0, name)
+                # Dozens of platforms can each have a huge file of the same constants.
+                if source.is_dependency and symbols[-1].signature.startswith("const "):
+                    break
+        return symbols
 
     def may_hide(self, package: Module, name: str) -> bool:
-        return package.is_open or any(source.may_hide(0, name) for source in package.sources)
+        return package.is_open or any(x.may_hide(0, name) for x in self._candidates(package, name))
 
     def module_member(self, module: Module, name: str, use: Use) -> Answer:
         symbols = self.declared_in(module, name)

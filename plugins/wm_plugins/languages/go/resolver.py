@@ -77,7 +77,7 @@ class GoResolver(PackageResolver):
             return (Container(name, ()),)
         if name in _OTHER_BUILT_INS or name.startswith(("_C", "_cgo")):
             return UNKNOWN
-        if name[0].isupper():
+        if name[:1].isupper():
             answers.append(self.through_wildcards(Place(source), name, use))
         if use != "call":
             answers.append(self.import_named(name, source))
@@ -94,7 +94,9 @@ class GoResolver(PackageResolver):
 
     def names_of(self, reference: Reference, source: Source) -> set[str]:
         methods = (x for x in self.targets(reference, source) if x.kind == "method")
-        return super().names_of(reference, source) | set(map(self.full_name, methods))
+        names = super().names_of(reference, source) | set(map(self.full_name, methods))
+        # With dots throughout too, so that `io/ioutil.ReadAll` ends in `.ioutil.ReadAll`.
+        return names | {name.replace("/", ".") for name in names}
 
     def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
         if reference and "/testdata/" in f"/{at.source.path}":
@@ -195,6 +197,8 @@ class GoResolver(PackageResolver):
     def members(self, owner: Thing) -> Iterator[Symbol]:
         if isinstance(owner, Module) and not owner.name:
             owner = self.package_of(owner.sources[0])
+        elif isinstance(owner, Module) and owner.sources and owner.sources[0].is_dependency:
+            owner = owner._replace(sources=self.importable(owner.sources[0].folder))
         return (symbol for symbol in super().members(owner) if symbol.kind != "import")
 
     # Values

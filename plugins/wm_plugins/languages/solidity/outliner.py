@@ -19,10 +19,22 @@ LEGACY: Final = "pragma"
 """The name of a definition that marks a file as written for a compiler before 0.5."""
 
 _LEGACY_PRAGMA = re.compile(rb"pragma\s+solidity[\s^~=>v]*0\.[1-4]\.[\d\s]*(?:;|<\s*0\.5)")
+_DECLARES = re.compile(
+    r"\b(?:pragma|import|contract|interface|library|function|struct|enum|error|event|constant)\b"
+)
 _PARAMETERS = ("parameter", "event_parameter", "error_parameter")
 
 
 class SolidityOutliner(ExpressionOutliner):
+    def __init__(self, text: str, suffix: str) -> None:
+        # Statements on their own, as a correction quotes them, parse only in a function.
+        is_fragment = "(" in text and not _DECLARES.search(text)
+        body = text.rstrip().removesuffix(";")
+        end = "" if body.endswith("}") else ";"
+        super().__init__(f"function _() {{ {body}{end}\n}}" if is_fragment else text, suffix)
+        if is_fragment:
+            self.open_scopes.add(0)
+
     def finish(self) -> None:
         if _LEGACY_PRAGMA.search(self.source):
             self.define(LEGACY, "extension", self.root, 0)

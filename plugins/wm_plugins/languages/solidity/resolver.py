@@ -215,8 +215,10 @@ class SolidityResolver(ModuleResolver):
 
     def special(self, expr: tuple[Any, ...], at: Place, use: Use) -> Values:
         if expr[0] == BASES:
-            bases = [base for contract in self._contract_at(at) for base in self.bases(contract)]
-            return self.each(bases, lambda base: base)
+            # A contract that did not parse may have lost a base.
+            damaged = at.source.declarations.open_scopes
+            whole = (x for x in self._contract_at(at) if x.symbol.definition.body not in damaged)
+            return self.each([base for x in whole for base in self.bases(x)], lambda base: base)
         if expr[0] == COMPUTED:
             # An operator on a user-defined type keeps it; any other may widen its operand.
             number = builtins.value_of(builtins.NUMBER)
