@@ -96,6 +96,18 @@ def test_private_items_are_not_accessible(app):
     assert app.missing("tests/t.rs", "use app::store::internal;") == ["internal"]
 
 
+def test_a_private_field_does_not_hide_that_of_a_deref_target(app):
+    app.write(
+        "src/extra.rs",
+        """
+        pub struct Shared<T>(crate::store::Store, T);
+        impl<T> std::ops::Deref for Shared<T> { type Target = T; }
+        """,
+    )
+    code = "struct Pair(Row); fn f(p: Shared<Pair>) { p.0.save(); p.0.first(); }"
+    assert missing(app, code) == ["first"]
+
+
 def test_impls_and_traits_in_other_files(app):
     app.write(
         "src/extra.rs",

@@ -109,8 +109,10 @@ class RustOutliner(MacroOutliner):
             self.define(GENERATOR, "wildcard", node, scope, name)
 
     def _visibility(self, node: Node, scope: int) -> str:
+        return self._visibility_from(node.child(0), scope)
+
+    def _visibility_from(self, first: Node | None, scope: int) -> str:
         """`pub`, `crate` for any restricted kind, or `private`."""
-        first = node.child(0)
         if first is not None and first.type == "visibility_modifier":
             return "pub" if first.child_count == 1 else "crate"
         owner = self.owner_of(scope)
@@ -223,9 +225,11 @@ class RustOutliner(MacroOutliner):
 
     def _fields(self, block: Node | None, scope: int) -> None:
         if block is not None and block.type == "ordered_field_declaration_list":
+            parts = [x for x in self.parts(block) if x.type != "attribute_item"]
             for position, node in enumerate(block.children_by_field_name("type")):
                 value = (Op.INSTANCE, self.visit(node, scope))
-                self.define(str(position), "parameter", node, scope, value, traits=("pub",))
+                traits = (self._visibility_from(parts[max(parts.index(node) - 1, 0)], scope),)
+                self.define(str(position), "parameter", node, scope, value, traits=traits)
             return
         for node, attributes in self._attributed(block):
             if node.type == "field_declaration":
