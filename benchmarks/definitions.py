@@ -15,9 +15,8 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from common import seeded, share
-
 import wm
+from common import seeded, share
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DYNAMIC = re.compile(r"__getattr|setattr\(|__dict__|vars\(")

@@ -13,9 +13,8 @@ import statistics
 import time
 from collections import defaultdict
 
-from common import seeded, share
-
 import wm
+from common import seeded, share
 
 
 def findings_for(project, path, before, after):

@@ -120,7 +120,9 @@ def hook(corpus, scratch, peers, runs):
     # The peer's hook is CommonJS, which crashes in a project that declares ES modules.
     (theirs.root / "package.json").unlink(missing_ok=True)
     theirs.environment["PATH"] = f"{peers}/venv/bin:{os.environ['PATH']}"
-    theirs.run(peers / "venv/bin/world-model", "setup", "--no-prompt")
+    # Its seeding, the last step, can fail on a lock of its own; the hook does not need it.
+    setup = [peers / "venv/bin/world-model", "setup", "--no-prompt"]
+    subprocess.run(setup, cwd=theirs.root, env=theirs.environment, capture_output=True)
     commands = [
         [entry["command"], *entry["args"]],
         ["node", ".claude/hooks/world-model-validate.js"],

@@ -82,6 +82,8 @@ def test_an_invented_name_is_reported(app, code):
         "try:\n    User('a').extra()\nexcept AttributeError: ...",
         "User('a').extra()  # type: ignore[attr-defined]",
         "import sys, os\nif sys.version_info >= (3, 99): os.future()",
+        "from collections.abc import Mapping\nMapping.register(User)",
+        "class A:\n    xs = ()\n    def f(self): self.__dict__.update(ys=1); self.xs.pop(); self.ys",
         "x = User('a')\nx = Point(1)\nx.x",
         "class A:\n    @property\n    def a(self) -> int: ...\n    @a.setter\n    def a(self, v): ...",
         "import os, re\nos.path.join('a'); os.sys; re._compile",

@@ -63,6 +63,7 @@ def test_an_invented_name_is_reported(app, code):
         "function f(bag: { [key: string]: User }) { bag.anything; }",
         "class A extends User { f() { return function () { return this.other; }; } }",
         'declare module "./models" { interface User { added(): void } }\nnew User(null!).added();',
+        "function same<T extends Pair>(x: T): T { return x; }\nsame({ left: null!, more: 1 }).more;",
         "// @ts-expect-error\napi.nope();",
         'import "./styles.css"; import "../dist/built.js"; import x from "not-installed"; x.y();',
     ],
@@ -91,6 +92,18 @@ def test_javascript_objects_can_grow(project):
         require("./b").one(); require("./b").nope3(); require("./c").z;
     """
     assert sorted(project.missing("main.js", code)) == ["nope1", "nope2", "nope3"]
+
+
+def test_a_required_package_may_have_more_than_it_declares(project):
+    project.write_all(
+        {
+            "node_modules/a/index.d.ts": "declare const a: { go(): void };\nexport default a;",
+            "node_modules/b/index.js": "module.exports = {};",
+            "own.js": "class C {}\nC.make = 1;\nmodule.exports = C;",
+        }
+    )
+    code = 'require("a").go(); require("b").added; require("./own").make;'
+    assert project.missing("main.js", code) == []
 
 
 def test_jsx_components_are_references(project):

@@ -33,6 +33,8 @@ _PLAIN_DECORATORS = {
 }
 # A value declared as one of these can be anything.
 _SAYS_NOTHING = {"Any", "object", "type", "super", "NewType", "function", "Incomplete"}
+# Stubs do not say which classes are abstract, so any of them may have `register`.
+_ABC_META = (Op.MEMBER, (Op.IMPORT, "abc"), "ABCMeta")
 _MARKERS = (DECORATOR, METACLASS, PARAMETERS)
 
 
@@ -154,7 +156,7 @@ class ClassResolver(ModuleResolver):
         if isinstance(answer, Missing) and not owner.is_instance:
             for metaclass in (
                 *self.metaclasses(owner),
-                *self.evaluate("type", Place(self.builtins)),
+                *self.evaluate(_ABC_META, Place(self.builtins)),
             ):
                 for type in self.lineage(metaclass) if isinstance(metaclass, Value) else ():
                     for body in self.bodies(type) if type else ():
@@ -184,6 +186,8 @@ class ClassResolver(ModuleResolver):
             return UNKNOWN
         if "typed" in definition.traits and (receiver.is_instance or is_stdlib(thing.symbol)):
             return values
+        if definition.value == (Op.CALL, builtin("tuple")) and not receiver.is_exact:
+            return UNKNOWN  # the usual placeholder for what a subclass or an instance will set
         metaclasses = {x.symbol.name for x in self.metaclasses(receiver) if isinstance(x, Value)}
         is_plain = metaclasses <= {"ABCMeta"} and all(
             each and self._has_plain_shape(each) and "__init_subclass__" not in self._own(each)

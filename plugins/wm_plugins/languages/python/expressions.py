@@ -92,6 +92,8 @@ class ExpressionOutliner(Outliner):
         name = last_name(callee)
         if callee == "super":
             return None if arguments else (Op.SUPER,)
+        if name in ("update", "setdefault") and isinstance(callee, tuple):
+            self._write_to_namespace(callee[1], node, scope)
         if not arguments:
             return (Op.CALL, callee)
         subject = arguments[0][1]
@@ -102,8 +104,6 @@ class ExpressionOutliner(Outliner):
                 self._named_by(arguments[1][0], subject, node, scope, sets="set" in name)
             elif isinstance(callee, tuple):
                 self._named_by(arguments[0][0], callee[1], node, scope, sets=True)
-        elif name in ("update", "setdefault") and isinstance(callee, tuple):
-            self._write_to_namespace(callee[1], node, scope)
         elif callee == "exec" and (len(arguments) == 1 or arguments[1][1] in _OWN_NAMESPACES):
             self.open_scopes.update(self.scopes_around(scope))
         elif name.lower() == "namedtuple":
@@ -372,7 +372,7 @@ class ExpressionOutliner(Outliner):
 
 
 _ENVIRONMENT_TEST = re.compile(
-    r"(?i:version|platform|windows|win32|darwin|macos|linux|posix|pypy|cpython|_available)"
+    r"(?i:version|platform|windows|win32|darwin|macos|linux|posix|pypy|cpython|_available|\bpy\d)"
     r"|os\.name|\b_?(?:IS_)?(?:PY\d|WIN|MAC|HAS_|HAVE_|[A-Z\d]+_(?:GE|GTE?|LE|LTE?|V\d))"
 )
 

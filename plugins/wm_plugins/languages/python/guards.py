@@ -62,6 +62,8 @@ class GuardOutliner(ExpressionOutliner):
         conditions = [condition, *(each.child_by_field_name("condition") for each in alternatives)]
         if any(each and self.guard_if_conditional(each, node) for each in conditions):
             self._guard_the_rest(node, consequence)
+        elif not scope and "__name__" not in self.text(condition):
+            self.guard(node, expects_absence=False)  # a module's own branches choose by environment
         self.visit_children(node, scope)
         return None
 

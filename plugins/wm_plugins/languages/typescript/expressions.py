@@ -35,7 +35,10 @@ class ExpressionOutliner(TypeOutliner):
     on_parenthesized_expression = on_non_null_expression = Outliner.inner
 
     def on_member_expression(self, node: Node, scope: int, use: Use = "value") -> Expr:
-        owner = self.field(node, "object", scope)
+        written = node.child_by_field_name("object")
+        owner = self.visit(written, scope)
+        if written and written.type in ("as_expression", "satisfies_expression"):
+            return None  # the grammar cut a dotted type short
         return self.refer_to_member(owner, node.child_by_field_name("property"), use, scope)
 
     def on_subscript_expression(self, node: Node, scope: int) -> Expr:

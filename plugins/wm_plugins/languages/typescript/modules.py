@@ -315,6 +315,12 @@ class ModuleResolver(wm.Resolver):
         ]
         if not standard or None in direct or not self.are_imports_found(source):
             return None
+        imported = (
+            x.expr[1]
+            for x in source.references
+            if isinstance(x.expr, tuple) and x.expr[0] == wm.Op.IMPORT
+        )
+        direct += [self.installed(name, source.file) for name in imported if name[:1].isalpha()]
         # A package without typings says what it has only in its code.
         code = [
             self.library_at(x, (".js", ".cjs", ".mjs"))

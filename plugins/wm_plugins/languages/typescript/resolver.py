@@ -1,401 +1,102 @@
-"""TypeScript's lookup rules: exports, merged declarations, and separate names for types."""
+"""Decides when a name of TypeScript or JavaScript is really missing."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
 
 import wm
-from wm import (
-    UNKNOWN,
-    Answer,
-    Container,
-    Expr,
-    Missing,
-    Module,
-    Op,
-    Place,
-    Reference,
-    Source,
-    Symbol,
-    Thing,
-    Use,
-    Value,
-    Values,
-)
-from wm_plugins.languages.typescript.expressions import NEW
-from wm_plugins.languages.typescript.modules import TYPINGS, ModuleResolver
-from wm_plugins.languages.typescript.outliner import EXPORT_ALL, EXPORT_WHOLE
-from wm_plugins.languages.typescript.types import (
-    CALL_SIGNATURE,
-    CONSTRUCT_SIGNATURE,
-    GLOBAL,
-    JAVASCRIPT,
-)
-
-# What every object and every function has.
-_UNIVERSAL = {
-    *("constructor", "toString", "toLocaleString", "valueOf", "hasOwnProperty", "isPrototypeOf"),
-    *("propertyIsEnumerable", "__proto__", "__esModule"),
-}
-_OF_FUNCTIONS = {"name", "length", "prototype", "call", "apply", "bind", "arguments", "caller"}
-_WELL_KNOWN = {
-    *("console", "window", "document", "globalThis", "process", "navigator", "localStorage"),
-    *("fetch", "alert", "eval", "setTimeout", "setInterval", "parseInt", "parseFloat", "isNaN"),
-    *("Math", "JSON", "Date", "Object", "Array", "Number", "String", "Promise", "Buffer", "crypto"),
-}
-_STRING_KEY = re.compile(
-    r"[a-z ]*\[(?!Symbol\.|.*SYM)(?:[A-Z_]+\]|[A-Z]\w*\.[A-Z]|[\"'`])(?!TypeId)"
-)
-_ONLY_TYPES = ("interface", "type", "type_parameter")
-_ONLY_VALUES = ("variable", "function", "parameter")
+from wm import Missing, Module, Place, Reference, Source, Symbol, Value
+from wm_plugins.languages.typescript.lookup import Lookup
+from wm_plugins.languages.typescript.modules import TYPINGS
+from wm_plugins.languages.typescript.outliner import EXPORT_WHOLE
+from wm_plugins.languages.typescript.types import JAVASCRIPT
 
 
-class TypeScriptResolver(ModuleResolver):
+def _is_javascript(source: Source) -> bool:
+    return source.file.endswith(JAVASCRIPT)
+
+
+class TypeScriptResolver(Lookup):
     is_dynamic = True
-
-    def fits(self, symbol: Symbol, use: Use) -> bool:
-        if symbol.kind == "export":
-            return bool(symbol.parent and symbol.parent.kind in wm.TYPE_KINDS)
-        return use == "import" or symbol.kind not in (
-            _ONLY_VALUES if use == "type" else _ONLY_TYPES
-        )
-
-    def name(self, name: str, at: Place, use: Use) -> Answer:
-        # `export default X` and `export { X }` do not say whether X is a type.
-        return super().name(name, at, use) or (
-            super().name(name, at, "import") if use == "type" else UNKNOWN
-        )
-
-    def global_name(self, name: str, source: Source, use: Use) -> Answer:
-        things = self._standard(name, source, use)
-        # The first interface stands for all that merge with it.
-        interfaces = [x for x in things if isinstance(x, Value) and x.symbol.kind == "interface"]
-        return tuple(thing for thing in things if thing not in interfaces[1:])
-
-    def _standard(self, name: str, source: Source, use: Use) -> Values:
-        sources = self.standard_sources(name, source.file)
-        return tuple(x for each in sources for x in wm.found(self.in_scope(Place(each), name, use)))
-
-    def is_global(self, name: str, source: Source) -> bool:
-        return name in _WELL_KNOWN or super().is_global(name, source)
-
-    def spelled(self, expr: Expr, at: Place) -> str | None:
-        text = super().spelled(expr, at)
-        return text and re.sub(r"^(?:node:|(?:window|globalThis)\.)|\.default\b", "", text)
-
-    def has_unknown_receiver(self, reference: Reference, source: Source) -> bool:
-        if isinstance(reference.expr, str):
-            return not self.name(reference.expr, Place(source, reference.scope), "import")
-        return super().has_unknown_receiver(reference, source)
-
-    # Exports
-
-    def module_member(self, module: Module, name: str, use: Use) -> Answer:
-        answers = [self._exported(Place(source), name, use, module) for source in module.sources]
-        return self.any_of([*answers, UNKNOWN] if module.is_open else answers, name, (module,))
-
-    def _exported(self, at: Place, name: str, use: Use, owner: Thing) -> Answer:
-        key = ("exported", at, name, use)
-        return self.once(key, lambda: self._find_export(at, name, use, owner), Missing(name))
-
-    def _find_export(self, at: Place, name: str, use: Use, owner: Thing) -> Answer:
-        source = at.source
-        named = source.declared(at.scope, name)
-        exported = [x for x in named if x.kind == "export" or "exported" in x.definition.traits]
-        if exported:
-            return tuple(Value(x) for x in exported if x.kind == "export" or self.fits(x, use))
-        wholes = source.declared(at.scope, EXPORT_WHOLE)
-        if name == "default" and wholes:
-            return tuple(map(Value, wholes))
-        if name == "default" and source.file.endswith((*TYPINGS, ".cjs")):
-            return (owner,)
-        answers: list[Answer] = [UNKNOWN if source.may_hide(at.scope, name) else Missing(name)]
-        forwarded = [*wholes, *(source.declared(at.scope, EXPORT_ALL) if name != "default" else ())]
-        for each in forwarded:
-            for meaning in (
-                ("value", "type") if each in wholes and source.file.endswith("ts") else ("value",)
-            ):
-                owners = self.evaluate(each.definition.value, at, meaning)
-                answers += [self.member(x, name, use, at) for x in owners] or [UNKNOWN]
-        is_commonjs = name == "default" and source.file.endswith(".js") and not wholes
-        if is_commonjs and "exports." in (self.code.text(source.file) or ""):
-            return (owner,)
-        return self.any_of(answers, name, (owner,))
-
-    def member(self, owner: Thing, name: str, use: Use, at: Place) -> Answer:
-        if isinstance(owner, Module) and use == "value":
-            owner_types = self.once(
-                ("whole", owner),
-                lambda: [x for s in owner.sources for x in s.declared(0, EXPORT_WHOLE)],
-                [],
-            )
-            if owner_types and name in _OF_FUNCTIONS:
-                return UNKNOWN
-        answer = super().member(owner, name, use, at)
-        return UNKNOWN if isinstance(answer, Missing) and name in _UNIVERSAL else answer
-
-    # Types
-
-    def type_member(self, owner: Value, name: str, use: Use) -> Answer:
-        symbol = owner.symbol
-        if symbol.kind == "namespace":
-            return self._exported(Place(symbol.source, symbol.definition.body), name, use, owner)
-        if symbol.kind == "enum" and owner.is_instance:
-            return UNKNOWN
-        answer = super().type_member(owner, name, use)
-        if isinstance(answer, Missing) and name in _OF_FUNCTIONS:
-            signatures = (
-                self.type_member(owner, x, "call") for x in (CALL_SIGNATURE, CONSTRUCT_SIGNATURE)
-            )
-            if not owner.is_instance or any(map(wm.found, signatures)):
-                return UNKNOWN
-        return answer
-
-    def _declarations(self, type: Value) -> list[Value]:
-        """A class or interface, and those of the same name that merge with it."""
-        return self.once(
-            ("merged", type.symbol, type.bindings), partial(self._merged, type), [type]
-        )
-
-    def _merged(self, type: Value) -> list[Value]:
-        symbol = type.symbol
-        same = symbol.source.declared(symbol.definition.scope, symbol.name) if symbol.name else ()
-        others = [x for x in same if x != symbol and x.kind in (*wm.TYPE_KINDS, "namespace")]
-        if (
-            symbol.source.is_dependency
-            and not symbol.definition.scope
-            and "/lib/lib." in symbol.source.file
-        ):
-            standard = self._standard(symbol.name, symbol.source, "type")
-            others = [x.symbol for x in standard if isinstance(x, Value) and x.symbol != symbol]
-        bound = dict(type.bindings)
-        arguments = (
-            [bound.get(parameter, UNKNOWN) for parameter in self.type_parameters(symbol)]
-            if others
-            else []
-        )
-        return [
-            type,
-            *(
-                Value(x, bindings=tuple(zip(self.type_parameters(x), arguments, strict=False)))
-                for x in others
-            ),
-        ]
-
-    def bodies(self, type: Value) -> Iterable[Place]:
-        return [
-            body
-            for each in self._declarations(type)
-            for body in super(TypeScriptResolver, self).bodies(each)
-        ]
-
-    def bases(self, type: Value) -> Sequence[Values]:
-        bases = []
-        for each in self._declarations(type):
-            at = self.header_of(each)
-            for base in each.symbol.definition.bases:
-                is_class = each.symbol.kind == "class"
-                things = self.evaluate(base, at, "value" if is_class else "type")
-                if is_class:
-                    things = self.each(things, partial(self._constructed, at=at))
-                things = self.each(things, partial(self._as_type, source=at.source))
-                bases.append(tuple(x for x in things if not self._is_namespace(x)))
-        return bases
-
-    def _as_type(self, thing: Thing, source: Source) -> Values:
-        return self.container_type(thing, source) if isinstance(thing, Container) else (thing,)
-
-    def _is_namespace(self, thing: Thing) -> bool:
-        return isinstance(thing, Value) and thing.symbol.kind == "namespace"
-
-    def _constructed(self, constructor: Thing, at: Place) -> Values:
-        """A base that is a constructor value, as `Error` is, passes on both of its sides."""
-        if isinstance(constructor, Value) and constructor.is_instance:
-            made = self._signature_result(constructor, CONSTRUCT_SIGNATURE, at)
-            return made and (*made, constructor)
-        return (constructor,)
-
-    def is_open(self, type: Value) -> bool:
-        symbol = type.symbol
-        if symbol.source.is_dependency and symbol.name in ("Object", "Function"):
-            return True
-        # A computed name is nearly always a symbol; a constant or an enum value may be a string.
-        unnamed = symbol.source.declared(symbol.definition.body, "")
-        return any(_STRING_KEY.match(each.signature) for each in unnamed)
-
-    def follow(self, thing: Thing, use: Use = "value") -> Values:
-        is_plain_export = (
-            isinstance(thing, Value) and thing.symbol.kind == "export" and use == "import"
-        )
-        return super().follow(thing, "value" if is_plain_export else use)
-
-    def container_type(self, container: Container, source: Source) -> Values:
-        types = [
-            x
-            for x in wm.found(self.global_name(container.kind, source, "type"))
-            if isinstance(x, Value)
-        ]
-        return tuple(
-            Value(
-                x.symbol,
-                True,
-                False,
-                tuple(zip(self.type_parameters(x.symbol), container.items, strict=False)),
-            )
-            for x in types
-        )
-
-    def call(self, callee: Thing, at: Place) -> Values:
-        if isinstance(callee, Value) and callee.is_instance:
-            return self._signature_result(callee, CALL_SIGNATURE, at)
-        return (
-            UNKNOWN
-            if isinstance(callee, Value) and callee.symbol.kind == "class"
-            else super().call(callee, at)
-        )
-
-    def _signature_result(self, callee: Value, signature: str, at: Place) -> Values:
-        signatures = self.each(wm.found(self.member(callee, signature, "call", at)), self.follow)
-        return self.each(
-            signatures, lambda x: self.result_of(x) if isinstance(x, Value) else UNKNOWN
-        )
-
-    def item(self, container: Thing, how: int | str, at: Place) -> Values:
-        if isinstance(container, Container):
-            is_right = container.kind == ("Promise" if how == "await" else "Array")
-            return container.items[0] if is_right else (container,) if how == "await" else UNKNOWN
-        is_thenable = how != "await" or not isinstance(
-            self.member(container, "then", "value", at), Missing
-        )
-        return UNKNOWN if is_thenable else (container,)
-
-    def special(self, expr: tuple[Any, ...], at: Place, use: Use) -> Values:
-        if expr[0] == GLOBAL:
-            return wm.found(self.global_name(expr[1], at.source, "type"))
-        if expr[0] != NEW:
-            # `typeof x`. INSTANCE would turn a class into its instance, so that stays unknown.
-            things = self.evaluate(expr[1], at)
-            return (
-                UNKNOWN
-                if any(
-                    isinstance(x, Value) and not x.is_instance and x.symbol.kind in wm.TYPE_KINDS
-                    for x in things
-                )
-                else things
-            )
-
-        def construct(constructor: Thing) -> Values:
-            if not isinstance(constructor, Value) or constructor.symbol.kind == "function":
-                return UNKNOWN
-            if constructor.is_instance:
-                made = self._signature_result(constructor, CONSTRUCT_SIGNATURE, at)
-            elif self._returns_another(constructor):
-                return UNKNOWN
-            else:
-                made = (constructor._replace(is_instance=True),)
-            return self.each(made, lambda x: self.apply(x, expr[2:], at))
-
-        constructors = [x for x in self.evaluate(expr[1], at) if not self._is_namespace(x)]
-        return self.each(constructors, construct)
-
-    def _returns_another(self, type: Value) -> bool:
-        """In JavaScript a constructor can return something else, such as a Proxy."""
-        constructors = (
-            x
-            for each in self.lineage(type)
-            if each and each.symbol.source.file.endswith(JAVASCRIPT)
-            for x in each.symbol.source.declared(each.symbol.definition.body, "constructor")
-        )
-        return any(
-            x.definition.value not in (None, (Op.EITHER, (Op.NOTHING,))) for x in constructors
-        )
-
-    # Judging
 
     def is_accessible(self, member: Value, at: Place) -> bool:
         is_private = "private" in member.symbol.definition.traits
-        return (
-            not is_private
-            or member.symbol.source is at.source
-            or at.source.file.endswith(JAVASCRIPT)
-        )
+        return not is_private or member.symbol.source is at.source or _is_javascript(at.source)
 
     def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
-        name = missing.name
         if missing.what == "module":
-            folders = [
-                x for owner in missing.owners if isinstance(owner, Module) for x in owner.folders
-            ]
-            own = [x for x in folders if not self.code.project.index.is_dependency(f"{x}/")]
-            files = [f"{x}/{name}{end}" for x in own for end in (".ts", "/index.ts")]
-            return None if files and self.code.is_ignored(*files) else missing
+            return None if self._would_be_generated(missing) else missing
         if missing.what != "name":
             return missing
-        types = [
-            x.symbol
-            for owner in missing.owners
-            if isinstance(owner, Value)
-            for x in self.lineage(owner)
-            if x
-        ]
-        sources = [x.source for x in types] + [
-            x for owner in missing.owners for x in wm.sources_of(owner)
-        ]
-        in_javascript = at.source.file.endswith(JAVASCRIPT)
-        has_guards = any(
-            "predicate" in x.definition.traits
-            for o in missing.owners
-            if isinstance(o, Value)
-            for x in self.members(o)
-        )
-        is_loose = in_javascript or has_guards or any(x.file.endswith(JAVASCRIPT) for x in sources)
-        if is_loose and super().confirm(missing, reference, at) is None:
+        if self._may_be_added_at_run_time(missing, reference, at):
             return None
-        if self._is_augmented(missing, types, sources, at):
+        if self._is_augmented(missing, at):
             return None
-        hidden = [
-            x
-            for o in missing.owners
-            if isinstance(o, Module)
-            for s in o.sources
-            for x in s.declared(0, name)
-        ]
-        if hidden and hidden[0].kind != "import":
-            return Missing(name, tuple(map(Value, hidden)), "access")
-        # JavaScript runs against the real package, which can be newer than separate typings.
-        is_shipped = all(isinstance(x, Module) for x in missing.owners) and not any(
-            "/@types/" in x.file for x in sources
+        modules = (
+            x for owner in missing.owners if isinstance(owner, Module) for x in owner.sources
         )
-        return missing._replace(is_certain=is_shipped or not in_javascript)
+        unexported = [x for source in modules for x in source.declared(0, missing.name)]
+        if unexported and unexported[0].kind != "import":
+            return Missing(missing.name, tuple(map(Value, unexported)), "access")
+        return missing._replace(is_certain=self._is_certain(missing, at.source))
 
-    def _is_augmented(
-        self, missing: Missing, types: list[Symbol], sources: list[Source], at: Place
+    def _types(self, missing: Missing) -> list[Symbol]:
+        owners = (owner for owner in missing.owners if isinstance(owner, Value))
+        return [type.symbol for owner in owners for type in self.lineage(owner) if type]
+
+    def _sources(self, missing: Missing) -> set[Source]:
+        """The files that declare the owners and their bases."""
+        own = {source for owner in missing.owners for source in wm.sources_of(owner)}
+        return own | {type.source for type in self._types(missing)}
+
+    def _would_be_generated(self, module: Missing) -> bool:
+        folders = (x for owner in module.owners if isinstance(owner, Module) for x in owner.folders)
+        own = [
+            folder for folder in folders if not self.code.project.index.is_dependency(f"{folder}/")
+        ]
+        files = [f"{folder}/{module.name}{end}" for folder in own for end in (".ts", "/index.ts")]
+        return bool(files) and self.code.is_ignored(*files)
+
+    def _may_be_added_at_run_time(
+        self, missing: Missing, reference: Reference | None, at: Place
     ) -> bool:
-        """Whether some other file declares the name into one of the owners."""
-        names = {x.name.strip('"') for x in types} | {
-            x.name for x in missing.owners if isinstance(x, Module)
-        }
+        """In TypeScript a type is final, unless a method such as `isLeaf()` narrows it."""
+        sources = self._sources(missing)
+        members = (
+            x for type in self._types(missing) for x in type.source.declared(type.definition.body)
+        )
+        has_guards = any("predicate" in member.definition.traits for member in members)
+        if not has_guards and not any(map(_is_javascript, (at.source, *sources))):
+            return False
+        wholes = (whole for source in sources for whole in source.declared(0, EXPORT_WHOLE))
+        owners = (*missing.owners, *(x for whole in wholes for x in self.follow(Value(whole))))
+        return super().confirm(missing._replace(owners=owners), reference, at) is None
+
+    def _is_certain(self, missing: Missing, user: Source) -> bool:
+        """JavaScript runs against the real package, which can have more than its typings say."""
+        sources = self._sources(missing)
+        if not _is_javascript(user) or not any(source.is_dependency for source in sources):
+            return True
+        is_export = all(isinstance(owner, Module) for owner in missing.owners)
+        is_shipped = not any("/@types/" in source.file for source in sources)
+        return is_export and is_shipped and not self.uses_require(user)
+
+    def _is_augmented(self, missing: Missing, at: Place) -> bool:
+        """Whether some other declaration merges the name into one of the owners."""
+        types, sources = self._types(missing), self._sources(missing)
+        owners = {type.name.strip('"') for type in types}
+        owners |= {owner.name for owner in missing.owners if isinstance(owner, Module)}
 
         def augments(source: Source) -> bool:
-            is_script = not any(
-                x.kind in wm.FORWARDING_KINDS and x.name != EXPORT_WHOLE for x in source.declared(0)
-            )
-            merges_freely = (
-                source in sources
-                or source.is_dependency
-                or (is_script and source.file.endswith(TYPINGS))
-            )
+            merges_freely = source in sources or source.is_dependency or _is_global_typings(source)
             for symbol in source.symbols(missing.name):
-                around = [x.name for x in source.enclosing(symbol.definition.scope)]
+                around = [each.name for each in source.enclosing(symbol.definition.scope)]
                 if not around or not (merges_freely or around[-1].startswith('"')):
                     continue
                 # A module can be augmented under any path that leads to it.
-                if around[0].strip('"') in names or (
-                    around[0].startswith('"') and "/" in around[0] and not types
-                ):
+                is_by_path = not types and around[0].startswith('"') and "/" in around[0]
+                if is_by_path or around[0].strip('"') in owners:
                     return True
             return False
 
@@ -403,18 +104,22 @@ class TypeScriptResolver(ModuleResolver):
             return True
         if not any(source.is_dependency for source in sources):
             return False
-        owner = re.compile(
-            rf"(?:interface|namespace|module) [\"']?(?:{'|'.join(map(re.escape, names))})\b"
+        candidates = self._typings_with(missing.name, owners, at.source)
+        return any(each.may_hide(0, missing.name) or augments(each) for each in candidates)
+
+    def _typings_with(self, name: str, owners: set[str], user: Source) -> Iterator[Source]:
+        """Installed files that hold the name and declare something called like an owner."""
+        declaration = re.compile(
+            rf"(?:interface|namespace|module) [\"']?(?:{'|'.join(map(re.escape, owners))})\b"
         )
-        for library in wm.libraries_with(
-            missing.name, self.installed_libraries(at.source), self.code
-        ):
+        for library in wm.libraries_with(name, self.installed_libraries(user), self.code):
             for file in library.files():
                 wm.current_operation().check_time()
                 text = self.code.text(file) or ""
-                if missing.name in text and owner.search(text):
-                    source = self.code.source(file)
-                    is_damaged = source and source.may_hide(0, missing.name)
-                    if source and (is_damaged or augments(source)):
-                        return True
-        return False
+                if name in text and declaration.search(text) and (source := self.code.source(file)):
+                    yield source
+
+
+def _is_global_typings(source: Source) -> bool:
+    forwarded = (x for x in source.declared(0) if x.kind in wm.FORWARDING_KINDS)
+    return source.file.endswith(TYPINGS) and all(x.name == EXPORT_WHOLE for x in forwarded)
