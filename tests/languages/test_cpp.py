@@ -237,15 +237,27 @@ def test_macros_may_open_namespaces_and_make_specialisations(missing):
 
 
 def test_an_enum_can_be_filled_from_a_list_in_another_file(project, missing):
-    project.write("include/ops.def", "OP(Add)")
+    project.write("include/ops.def", "ENTRY(Add)")
     header = """
-    #define OP(name) k##name,
+    #define ENTRY(name) k##name,
     namespace vm { enum Op {
     #include "ops.def"
     }; }
-    struct Cpu { enum Mode { OP(Fast) }; };
+    struct Cpu { enum Mode { ENTRY(Fast) }; };
     """
     assert missing("int a = vm::kAdd + Cpu::kFast + Cpu::kSlow;", header) == ["kSlow"]
+
+
+def test_the_body_of_a_test_macro_sees_its_fixture(missing):
+    header = "#define CASE(a, b) void a##b()\nstruct Till { protected: shop::Item item; };"
+    assert missing("CASE(Till, Rings) { item.price(); item.weigh(); }", header) == ["weigh"]
+
+
+def test_a_name_means_the_outer_variable_until_it_is_declared_again(missing):
+    code = (
+        "struct Pen { void write(); };\nvoid f(shop::Item x) { { x.price(); Pen x; x.write(); } }"
+    )
+    assert missing(code) == []
 
 
 def test_every_branch_of_a_conditional_counts(missing):
@@ -316,6 +328,15 @@ def test_callers_and_removals(project):
     assert "src/till.cc:2" in json.dumps(project.query("who calls Item::price"))
     (finding,) = project.check("include/shop/item.h", SHOP.replace("price", "amount"))
     assert finding.details["users"] == ["src/till.cc:2"]
+
+
+def test_a_correction_becomes_a_rule_about_the_call(project):
+    project.write("include/shop/item.h", SHOP.replace("Item* find", "Item* load(int); Item* find"))
+    head = '#include "shop/item.h"\n'
+    before, after = (f"{head}void f() {{ shop::{x}(1); }}" for x in ("find_item", "load"))
+    project.correct("a.cc", before, after, "always use load instead of find_item")
+    findings = project.check("b.cc", f"{head}using namespace shop;\nvoid g() {{ find_item(2); }}")
+    assert [each.source for each in findings] == ["world_model"]
 
 
 def test_half_typed_code_never_fails(project):

@@ -111,7 +111,8 @@ class DeclaratorOutliner(ExpressionOutliner):
             declarator = self.unwrap(each)
             if declarator.name is None:
                 continue
-            if each.type == "parenthesized_declarator" and not declarator.pointers and type_node:
+            is_call = each.type == "parenthesized_declarator" and not declarator.pointers
+            if is_call and type_node and type_node.type == "type_identifier":
                 self.expansion(self.text(type_node), node, self.home(scope))
             name, inner = self.enter_owner(declarator.name, node, scope)
             if not index:
@@ -160,7 +161,9 @@ class DeclaratorOutliner(ExpressionOutliner):
     def local(
         self, name: str, node: Node, scope: int, value: wm.Expr, kind: wm.Kind = "variable"
     ) -> None:
-        self.local_names.add(name)
+        if self.local_names.get(name, 0) < scope <= self.last_used_in.get(name, 0):
+            value = None  # earlier in this block, the name meant something else
+        self.local_names[name] = scope
         self.define(name, kind, node, scope, value)
 
     def _function(self, node: Node, declarator: Declarator, type: wm.Expr, scope: int) -> None:
@@ -209,7 +212,10 @@ class DeclaratorOutliner(ExpressionOutliner):
         self.expansion(name, head, scope)
         if block:
             body = self.open_scope(block, scope)
-            self.define("", "function", block, scope, body=body, traits=("expanded",))
+            arguments = words_of(self.source[head.start_byte : head.end_byte])[1:2]
+            self.define(
+                "", "function", block, scope, None, "", ("expanded",), body=body, keywords=arguments
+            )
             self.visit_body(block, body)
 
     @handles("optional_parameter_declaration", "variadic_parameter_declaration")
@@ -250,5 +256,5 @@ class DeclaratorOutliner(ExpressionOutliner):
                 first = next(iter(self.parts(each)), None)
                 name = first if first != each.child_by_field_name("default_type") else None
             traits = ("pack",) if "variadic" in each.type else ()
-            self.local_names.add(self.text(name))
+            self.local_names[self.text(name)] = scope
             self.define(self.text(name), "type_parameter", each, scope, traits=traits)

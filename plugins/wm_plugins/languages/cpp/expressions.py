@@ -28,8 +28,9 @@ class ExpressionOutliner(Outliner):
 
     def __init__(self, text: str, suffix: str) -> None:
         super().__init__(text, suffix)
-        self.local_names: set[str] = set()
-        """Of parameters and variables so far. Their uses are of no interest to other files."""
+        self.local_names: dict[str, int] = {}
+        """The latest scope of each parameter and variable. Their uses are not recorded."""
+        self.last_used_in: dict[str, int] = {}
         self._marks: tuple[str, ...] = ()
         self._is_probing = False
 
@@ -42,6 +43,7 @@ class ExpressionOutliner(Outliner):
 
     def on_identifier(self, node: Node, scope: int) -> wm.Expr:
         name = self.text(node)
+        self.last_used_in[name] = scope
         return name if name in self.local_names else self.use(name, name, "value", node, scope)
 
     def on_type_identifier(self, node: Node, scope: int) -> wm.Expr:

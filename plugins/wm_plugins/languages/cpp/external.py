@@ -89,10 +89,14 @@ class Externals:
 
     def definitions(self, path: str) -> list[wm.Symbol]:
         """Anything with this full name. Slower, and meant for questions."""
+        word = path.rpartition("::")[2]
+        if not self.has_word(word):
+            return []
         if types := self.types(path):
             return types
-        word = path.rpartition("::")[2].encode()
-        files = [file for file in self._stamps() if word in _read(file, wm.stamp(file)).words]
+        declaration = re.compile(rf"(?m)^(?![ \t]*[/*])[^.(=\n]*\b{re.escape(word)}\b\s*[(;=]")
+        texts = ((file, _text(file)) for file in self._stamps())
+        files = [file for file, text in texts if word in text and declaration.search(text)]
         for file in files[: _MAX_FILES_PER_NAME * 2]:
             if symbols := self._named(path, [file]):
                 return symbols

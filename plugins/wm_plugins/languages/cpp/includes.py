@@ -21,7 +21,7 @@ _MAC_SDKS = (
     "/Library/Developer/CommandLineTools/SDKs/MacOSX.sdk",
     "/Applications/Xcode.app/Contents/Developer/Platforms/MacOSX.platform/Developer/SDKs/MacOSX.sdk",
 )
-_C_HEADERS = word_set(
+C_HEADERS = word_set(
     "assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal "
     "stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string tgmath "
     "threads time uchar wchar wctype fcntl pthread strings unistd"
@@ -39,7 +39,7 @@ class Flags(NamedTuple):
 def is_standard(header: str) -> bool:
     """Whether it comes with any compiler, and so declares nothing in a project's namespaces."""
     name = header[1:]
-    is_c = name.removesuffix(".h") in _C_HEADERS or name.startswith("sys/")
+    is_c = name.removesuffix(".h") in C_HEADERS or name.startswith("sys/")
     return is_c or (header.startswith("<") and name.islower() and name.isidentifier())
 
 

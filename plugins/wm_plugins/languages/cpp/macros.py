@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
@@ -78,8 +79,17 @@ class Macros:
             return True
         if use.is_external and self._unit.externals.has_macro_word(name):
             return True
-        is_opaque = use.is_external or use.is_unknown
-        return is_opaque and any(len(x) > 1 and x in name for x in set(use.arguments) - _KEYWORDS)
+        if not (use.is_external or use.is_unknown):
+            return False
+        parts = [x for x in use.arguments if len(x) > 1 and x in name and x not in _KEYWORDS]
+        if not parts or use.is_unknown:
+            return bool(parts)
+        # What is joined to the arguments, as in `FLAGS_name`, is written in some macro.
+        affixes = re.split("|".join(sorted(parts, key=len, reverse=True)), name)
+        known = self._unit.externals.has_macro_word
+        return all(
+            not x.strip("_") or x in use.words or known(x) or known(x.strip("_")) for x in affixes
+        )
 
     def _of(self, uses: Iterable[wm.Symbol]) -> Iterable[Vocabulary]:
         for use in uses:

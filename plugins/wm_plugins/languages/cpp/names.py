@@ -101,13 +101,15 @@ class NameResolver(wm.Resolver):
                 answer = self.name_in_type(name, at, scope, use)
             elif (names := source.names.get(scope)) and (name in names or "*" in names):
                 answer = self.in_scope(Place(source, scope, at.bindings, at.receiver), name, use)
+            if not wm.found(answer or UNKNOWN) and definition and "expanded" in definition.traits:
+                answer = self._from_fixture(name, definition, source, use)
             if answer and not isinstance(answer, Missing):
                 return answer
             is_hidden = scope in source.declarations.open_scopes or (
                 EXPANSION in source.names.get(scope, ())
                 and self.macros.may_spell(name, Place(source, scope))
             )
-            if answer == UNKNOWN or is_hidden or (definition and "expanded" in definition.traits):
+            if answer == UNKNOWN or is_hidden:
                 is_sure = False
             scope = parent
         key = (name, paths[scope], use, source.is_dependency and source)
@@ -122,6 +124,15 @@ class NameResolver(wm.Resolver):
             or any(isinstance(x, Value) and x.symbol.kind != "variable" for x in things)
             else UNKNOWN
         )
+
+    def _from_fixture(
+        self, name: str, body: wm.Definition, source: wm.Source, use: wm.Use
+    ) -> wm.Values:
+        """The body after `MACRO(Class, ...)` is most likely that of a subclass's method."""
+        at = Place(source, body.scope)
+        types = self.evaluate(body.keywords[0], at, "type") if body.keywords else UNKNOWN
+        classes = (x._replace(is_instance=True) for x in types if isinstance(x, Value))
+        return self.each(classes, lambda x: wm.found(self.member(x, name, use, at)))
 
     def name_in_type(self, name: str, at: Place, body: int, use: wm.Use) -> wm.Answer:
         return self.once(
@@ -246,14 +257,14 @@ class NameResolver(wm.Resolver):
             return things
         if not path:
             return self._undeclared(name, path, use)
+        if use == "type" and self._is_external(path) and unit.externals.has_namespace(name):
+            return (Module(full),)
         if self.is_question and (symbols := unit.externals.definitions(full)):
             return tuple(map(Value, symbols))
         if full in standard.KNOWN and not self.is_question:
             return standard.holding(full)
         is_external = any(map(self._is_external, searched))
         if is_external and unit.externals.has_word(name):
-            if use == "type" and unit.externals.has_namespace(name):
-                return (Module(full),)
             is_clear = use != "value" and len(searched) == 1 and not self.is_question
             return standard.holding(full) if is_clear else UNKNOWN
         if is_external and name.startswith("_"):
@@ -281,63 +292,9 @@ class NameResolver(wm.Resolver):
             self.unit.add(source)
         for source in self.code.search(self.language, sample=8, uses=name):
             self.unit.add(source)
-        if self.unit.search.find(f"<{name}", "", is_needed=False):
-            self.unit.include(f"<{name}", "")
+        self._include_installed(f"<{name}")
 
-    # Classes
-
-    def type_member(self, owner: Value, name: str, use: wm.Use) -> wm.Answer:
-        if owner.symbol.kind not in wm.TYPE_KINDS:
-            return UNKNOWN
-        if self.is_question:
-            self.unit.add(owner.symbol.source)
-        things = self._own_or_inherited(owner, owner, name, use, set())
-        if things:
-            return things
-        for type in self.lineage(owner):
-            if type is None or self._may_hide(type, name):
-                return UNKNOWN
-            if type.symbol.name == name:
-                return (Value(type.symbol, bindings=type.bindings),)  # a class knows its own name
-        is_installed = any(x and self.is_from_system(x.symbol.source) for x in self.lineage(owner))
-        return Missing(name, (owner,), is_certain=not is_installed)
-
-    def _own_or_inherited(
-        self, type: Value, receiver: Value, name: str, use: wm.Use, seen: set[wm.Symbol]
-    ) -> wm.Values:
-        """A class hides its bases' members, but a base may be any of its specialisations."""
-        source, body = type.symbol.source, type.symbol.definition.body
-        if symbols := [each for each in source.declared(body, name) if self.fits(each, use)]:
-            completed = self.complete(symbols) or symbols
-            return tuple(Value(each, False, True, type.bindings, receiver) for each in completed)
-        things: wm.Values = ()
-        if type.symbol not in seen and type.symbol.definition.bases:
-            seen.add(type.symbol)
-            plain = Value(type.symbol, bindings=type.bindings)
-            for options in self.once(("bases", plain), lambda: self.bases(plain)):
-                for base in options:
-                    if isinstance(base, Value) and base.symbol.kind in wm.TYPE_KINDS:
-                        things += self._own_or_inherited(base, receiver, name, use, seen)
-        return things
-
-    def _may_hide(self, type: Value, name: str) -> bool:
-        source, body = type.symbol.source, type.symbol.definition.body
-        names = source.names.get(body, {})
-        if source.may_hide(body, name) or "*" in names:
-            return True
-        if table_of(source).is_damaged and source.symbols(name):
-            return True
-        if self.type_parameters(type.symbol) and self.macros.may_specialise(type.symbol.name):
-            return True
-        # The system's C structures differ by platform, and a project may fill in for one.
-        if not type.symbol.definition.scope:
-            if self.is_from_system(source):
-                return True
-            if not source.is_dependency and self.unit.externals.has_type(type.symbol.name):
-                return True
-        return EXPANSION in names and self.macros.may_add_member(name, Place(source, body))
-
-    def is_from_system(self, source: wm.Source) -> bool:
-        """Whether it was found by a guess at the compiler's own folders."""
-        configured = tuple(f"{folder}/" for folder in self.unit.search.configured)
-        return source.is_dependency and not source.file.startswith(configured)
+    def _include_installed(self, *headers: str) -> None:
+        for header in headers:
+            if self.unit.search.find(header, "", is_needed=False):
+                self.unit.include(header, "")

@@ -143,7 +143,9 @@ class CppOutliner(DeclaratorOutliner):
         home, name = self.home(scope), self.text(node.child_by_field_name("name"))
         value, signature = self.field(node, "type", scope), self.signature(node)
         body = scope if scope != home else 0
-        self.define(name, "type", node, home, value, signature, body=body)
+        self.define(
+            name, "type", node, home, value, signature, self.access.get(home, ()), body=body
+        )
 
     def on_concept_definition(self, node: Node, scope: int) -> None:
         name = self.text(node.child_by_field_name("name"))
@@ -166,7 +168,8 @@ class CppOutliner(DeclaratorOutliner):
             if value == name:
                 self.define(name, "type", node, scope, None, self.signature(node), ("forward",))
             else:
-                self.define(name, "type", node, scope, value, self.signature(node))
+                traits = self.access.get(scope, ())
+                self.define(name, "type", node, scope, value, self.signature(node), traits)
 
     # Classes and enums
 

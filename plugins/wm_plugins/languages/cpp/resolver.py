@@ -10,13 +10,14 @@ import wm
 from wm import UNKNOWN, Missing, Module, Op, Place, Value
 from wm.kit import mentions
 from wm_plugins.languages.cpp import SOURCES
-from wm_plugins.languages.cpp.forms import FRIEND, GLOBAL, SCOPED, separator
-from wm_plugins.languages.cpp.includes import is_standard
+from wm_plugins.languages.cpp.forms import GLOBAL, SCOPED, separator
+from wm_plugins.languages.cpp.includes import C_HEADERS, is_standard
 from wm_plugins.languages.cpp.tables import table_of
 from wm_plugins.languages.cpp.unit import Unit
 from wm_plugins.languages.cpp.values import ValueResolver
 
 _INCLUDERS_TRIED = 6
+_NAMESAKES_READ = 50
 _STRANGERS_OF_ANOTHER_PLATFORM = 3
 _PLATFORM = re.compile(
     r"(?i)(?<![a-z])(?:win|windows|msvc|mac|macos|osx|ios|darwin|apple|android|linux|[a-z]*bsd|aix"
@@ -209,34 +210,6 @@ class CppResolver(ValueResolver):
         answer = self.name(name, Place(source, reference.scope), reference.use)
         return isinstance(answer, Missing) or (name.isupper() and not answer)
 
-    # Access
-
-    def is_accessible(self, member: Value, at: Place) -> bool:
-        traits, owner = member.symbol.definition.traits, member.symbol.parent
-        if owner is None or not ("private" in traits or "protected" in traits):
-            return True
-        around = list(at.source.enclosing(at.scope))
-        is_protected = "protected" in traits
-        if any("expanded" in x.definition.traits for x in around) or not at.scope:
-            return True
-        if is_protected and any(x.kind in ("class", "extension") for x in around):
-            return True
-        names = {part for each in around for part in each.name.split(".")}
-        holders = [owner]
-        if is_protected and member.receiver:
-            holders = [each.symbol for each in self.lineage(member.receiver) if each]
-        return bool(self.unit.macros("private")) or any(self._admits(x, names) for x in holders)
-
-    def _admits(self, owner: wm.Symbol, names: set[str]) -> bool:
-        source, body = owner.source, owner.definition.body
-        if owner.name in names or not owner.name or body in source.declarations.open_scopes:
-            return True
-        if self.macros.may_change_access(Place(source, body)):
-            return True
-        friends = [each.definition.keywords or () for each in source.declared(body, FRIEND)]
-        # `friend T;` may name a parameter or an alias, and an operator has no word to go by.
-        return any(len(x) == 2 or "operator" in x or not names.isdisjoint(x) for x in friends)
-
     # Questions about a file
 
     def targets(self, reference: wm.Reference, source: wm.Source) -> list[wm.Symbol]:
@@ -245,16 +218,15 @@ class CppResolver(ValueResolver):
             declared = super().targets(reference, source)
         own = [x for x in declared if x.kind in wm.FUNCTION_KINDS and not x.source.is_dependency]
         names = {x.qualified_name for x in own if not x.source.path.endswith(SOURCES)}
-        others = (
-            self.once(("namesakes", reference.name), lambda: self._namesakes(reference.name))
-            if names
-            else ()
-        )
+        others = self._namesakes(reference.name) if names else ()
         return [*dict.fromkeys([*declared, *(x for x in others if x.qualified_name in names)])]
 
     def _namesakes(self, name: str) -> list[wm.Symbol]:
-        sources = self.code.search(self.language, sample=50, defines=name)
-        return [symbol for source in sources for symbol in source.symbols(name)]
+        def search() -> list[wm.Symbol]:
+            sources = self.code.search(self.language, sample=_NAMESAKES_READ, defines=name)
+            return [symbol for source in sources for symbol in source.symbols(name)]
+
+        return self.once(("namesakes", name), search)
 
     def has_unknown_receiver(self, reference: wm.Reference, source: wm.Source) -> bool:
         if not isinstance(reference.expr, tuple) or not separator(reference.expr):
@@ -268,13 +240,20 @@ class CppResolver(ValueResolver):
         if name.isupper() or name.startswith("_") or self.unit_of(source).named(name):
             return False
         with self.within(source) as unit:
-            at = Place(source, reference.scope)
-            if self.lookup(expr, at, reference.use):
+            if self.lookup(expr, Place(source, reference.scope), reference.use):
                 return False
-            is_free = separator(expr) in ("", SCOPED)
-            if is_free and (unit.externals.has_word(name) or self._is_excused(reference, source)):
+            if unit.externals.has_word(name) or self.once(
+                ("defined", name), lambda: self._is_defined(name)
+            ):
                 return False
-            return not self.macros.may_make_anywhere(name)
+            if separator(expr) in ("", SCOPED) and self._is_excused(reference, source):
+                return False
+            if unit.absent_elsewhere and self._is_out_of_place(reference, source):
+                return False
+            return not self.once(("made", name), lambda: self.macros.may_make_anywhere(name), True)
+
+    def _is_defined(self, name: str) -> bool:
+        return any(x.symbols(name) for x in self.code.search(self.language, sample=2, defines=name))
 
     def libraries(self, source: wm.Source) -> Sequence[wm.Library] | None:
         with self.within(source) as unit:
@@ -293,12 +272,16 @@ class CppResolver(ValueResolver):
     # Describing
 
     def modules_named(self, name: str) -> wm.Answer:
-        if name != "std":
+        if name == "std":
+            self._include_installed("<bits/stdc++.h", "<string")
+        else:
             self._prepare_question(name)
         return (Module(name),) if self._is_external(name) else UNKNOWN
 
     def global_name(self, name: str, source: wm.Source, use: wm.Use) -> wm.Answer:
         """Only questions come here."""
+        self.unit.add(source)
+        self._include_installed(*(f"<{each}.h" for each in sorted(C_HEADERS)))
         self._prepare_question(name)
         return tuple(map(Value, self.unit.externals.definitions(name)))
 

@@ -8,8 +8,8 @@ from typing import Any
 import wm
 from wm import UNKNOWN, Container, Missing, Module, Op, Place, Value
 from wm_plugins.languages.cpp import standard
+from wm_plugins.languages.cpp.classes import ClassResolver
 from wm_plugins.languages.cpp.forms import ARROW, GLOBAL, POINTER, SCOPED, separator
-from wm_plugins.languages.cpp.names import NameResolver
 from wm_plugins.languages.cpp.tables import joined, table_of
 
 _MAX_ARROWS = 4
@@ -17,7 +17,7 @@ _MAX_BINDINGS = 16
 _MAX_TEMPLATE_DEPTH = 24
 
 
-class ValueResolver(NameResolver):
+class ValueResolver(ClassResolver):
     def lookup(self, expr: wm.Expr, at: Place, use: wm.Use = "value") -> wm.Answer:
         if not separator(expr) or not isinstance(expr, tuple):
             return super().lookup(expr, at, use)
@@ -73,6 +73,13 @@ class ValueResolver(NameResolver):
             return self._instances(standard.call(callee))
         if isinstance(callee, Value) and callee.is_instance:
             return self.once(("called", callee), lambda: self._operate(callee, "operator()", at))
+        if isinstance(callee, Value) and callee.symbol.kind == "function":
+            # The arguments can select a function of the same name in another namespace.
+            groups = self.unit.named(callee.symbol.name).items()
+            home = table_of(callee.symbol.source).paths.get(callee.symbol.definition.scope)
+            others = [Value(x) for path, group in groups if path != home for x in group]
+            functions = [callee, *(x for x in others if x.symbol.kind == "function")]
+            return self.each(functions, self.result_of)
         return super().call(callee, at)
 
     def result_of(self, function: Value) -> wm.Values:
