@@ -64,6 +64,7 @@ def test_an_invented_name_is_reported(app, code):
         "class A extends User { f() { return function () { return this.other; }; } }",
         'declare module "./models" { interface User { added(): void } }\nnew User(null!).added();',
         "function same<T extends Pair>(x: T): T { return x; }\nsame({ left: null!, more: 1 }).more;",
+        "declare const pair: Pair;\ntype Boss = typeof pair.left.boss;",
         "// @ts-expect-error\napi.nope();",
         'import "./styles.css"; import "../dist/built.js"; import x from "not-installed"; x.y();',
     ],

@@ -35,11 +35,12 @@ class ExpressionOutliner(TypeOutliner):
     on_parenthesized_expression = on_non_null_expression = Outliner.inner
 
     def on_member_expression(self, node: Node, scope: int, use: Use = "value") -> Expr:
-        written = node.child_by_field_name("object")
+        # By position: within `typeof a.b.c`, the grammar's fields point at the inner parts.
+        written, name = node.child(0), node.child(node.child_count - 1)
         owner = self.visit(written, scope)
         if written and written.type in ("as_expression", "satisfies_expression"):
             return None  # the grammar cut a dotted type short
-        return self.refer_to_member(owner, node.child_by_field_name("property"), use, scope)
+        return self.refer_to_member(owner, name, use, scope)
 
     def on_subscript_expression(self, node: Node, scope: int) -> Expr:
         container = self.field(node, "object", scope)
