@@ -239,9 +239,9 @@ def test_lombok_members_are_known_by_name(shop):
         ("Cart", {".gitignore": "target", "target/generated-sources/x/shop/model/Cart.java": ""}),
         (
             "CartsImpl",
-            {f"{MAIN}/shop/model/Carts.java": "import org.mapstruct.*; @Mapper interface Carts {}"},
+            {"Carts.java": "package shop.model; import org.mapstruct.*; @Mapper class Carts {}"},
         ),
-        ("QCart", {f"{MAIN}/shop/model/Cart.java": "@jakarta.persistence.Entity class Cart {}"}),
+        ("QCart", {"Cart.java": "package shop.model; @jakarta.persistence.Entity class Cart {}"}),
         ("Cart", {"pom.xml": pom("<plugin>jooq<packageName>shop.model</packageName></plugin>")}),
     ],
 )
@@ -260,6 +260,19 @@ def test_a_class_that_committed_code_has_always_lacked_comes_from_the_build(shop
     shop.commit()
     assert shop.missing(USE, text) == []
     assert "User" in shop.missing(f"{MAIN}/shop/model/User.java", None)
+
+
+def test_a_lombok_builder_of_unknown_shape_leaves_its_class_known(project):
+    text = """
+        import lombok.experimental.*;
+        @SuperBuilder @FieldNameConstants class Use {
+            int size;
+            @lombok.Builder(builderMethodName = "draft", builderClassName = "Draft") Use(int n) {}
+            void f(UseBuilder<?, ?> a, Draft b) {
+                builder().any(Fields.size); draft().n(1).build(); a.any(); b.any(); gone();
+            }
+        }"""
+    assert project.missing(USE, text) == ["gone"]
 
 
 def test_lombok_reads_the_components_of_a_record(project):
@@ -291,6 +304,7 @@ def test_the_projects_own_jdk_denies(shop, home, monkeypatch):
     assert verdicts(shop, text) == {"Lists": True, "gone": False, "reverse": True}
     assert shop.check(USE, text)[0].details["alternatives"] == ["List"]
     assert shop.exists("java.util.List.get") is True
+    assert shop.exists("List.get") is True
     assert shop.exists("String.reverse") is False
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from wm import TYPE_KINDS, Definition, Expr, Guard, Op, Scope
+from wm import TYPE_KINDS, Definition, Expr, Guard, Op, Scope, last_name
 from wm.kit import Outliner
 from wm_plugins.languages.java.forms import inferred, instance
 
@@ -17,9 +17,10 @@ _LOGGERS |= {"CustomLog"}
 _GETTERS, _SETTERS = {"Getter", "Data", "Value"}, {"Setter", "Data"}
 _WITHERS, _BUILDERS = {"With", "Wither"}, {"Builder", "SuperBuilder"}
 _CONSTRUCTORS = {"NoArgsConstructor", "RequiredArgsConstructor", "AllArgsConstructor"}
-_UNPREDICTABLE = {"Delegate", "FieldNameConstants", "WithBy"}
+_UNPREDICTABLE = {"Delegate", "WithBy"}
 _ALL = _LOGGERS | _GETTERS | _SETTERS | _WITHERS | _BUILDERS | _CONSTRUCTORS | _UNPREDICTABLE
 _ALL |= {"Accessors", "EqualsAndHashCode", "ExtensionMethod", "FieldDefaults", "Singular"}
+_ALL |= {"FieldNameConstants"}
 
 
 class Lombok:
@@ -72,15 +73,19 @@ class Lombok:
             )
         if {"Data", "Value", "EqualsAndHashCode"} & set(on_type):
             self._method(type, type.body, "canEqual", None, "Object other")
-        for name in re.findall(r'static(?:Name|Constructor)\s*=\s*"(\w+)"', str(on_type)):
+        for name in _named("staticName|staticConstructor", on_type):
             self._method(type, type.body, name, instance(inferred((Op.DEFINITION, number))), "…")
         fields = [(member, given) for member, given in members if member.kind == "field"]
         for field, given in fields:
             self._accessors(field, given if "static" in field.traits else {**on_type, **given})
-        if any(_BUILDERS & set(given) for given in everywhere[1:]):
-            self._open_builders(type)
-        elif _BUILDERS & set(on_type):
-            self._builder(number, on_type, fields)
+        if "FieldNameConstants" in on_type:
+            for name in _named("innerTypeName", on_type) or ["Fields"]:
+                outliner.open_scopes.add(self._nested(type, name)[1])
+        if _BUILDERS & set(on_type):
+            self._builder(number, type, on_type, fields)
+        for member, given in members:
+            if _BUILDERS & set(given):
+                self._builder(number, member, given, None)
 
     def _accessors_have(self, setting: str) -> bool:
         """Anywhere in the file, since nested classes take `@Accessors` from those around them."""
@@ -103,47 +108,50 @@ class Lombok:
                     self._method(field, field.scope, each, result, parameter)
 
     def _builder(
-        self, number: int, on_type: Annotations, fields: list[tuple[Definition, Annotations]]
+        self,
+        number: int,
+        target: Definition,
+        given: Annotations,
+        fields: list[tuple[Definition, Annotations]] | None,
     ) -> None:
+        """`target` is the class, or one of its constructors or methods; those have no `fields`."""
         outliner = self._outliner
         type = outliner.definitions[number]
-        name, settings = f"{type.name}Builder", on_type.get("Builder", "")
-        is_written = any(x.name == name and x.scope == type.body for x in outliner.definitions)
-        if is_written or '"' in settings or "Builder" not in on_type:
-            self._open_builders(type)
-            return
-        body = outliner.open_scope(outliner.root.children[0], type.body)
-        outliner.scopes[body] = Scope(type.body, len(outliner.definitions))
-        builder = instance((Op.DEFINITION, len(outliner.definitions)))
-        outliner.definitions.append(
-            Definition(
-                name,
-                "class",
-                type.body,
-                type.line,
-                type.line,
-                None,
-                name,
-                body,
-                ("public", "lombok"),
-            )
+        built = last_name(target.value) or type.name
+        builder, body = self._nested(
+            type, (_named("builderClassName", given) or [f"{built}Builder"])[0]
         )
-        self._method(type, type.body, "builder", builder)
-        if "toBuilder" in settings:
-            self._method(type, type.body, "toBuilder", builder)
+        for name in _named("builderMethodName", given) or ["builder"]:
+            self._method(target, type.body, name, builder, "…")
+        self._method(target, type.body, "toBuilder", builder)
+        is_plain = "Builder" in given and not _named("setterPrefix|buildMethodName", given)
+        if fields is None or not is_plain:
+            outliner.open_scopes.add(body)
+            if "SuperBuilder" in given:
+                outliner.open_scopes.add(self._nested(type, f"{built}BuilderImpl")[1])
+            return
         self._method(type, body, "build", instance(inferred((Op.DEFINITION, number))))
-        for field, given in fields:
+        for field, on_field in fields:
             self._method(field, body, field.name, builder, field.name)
             outliner.definitions.append(field._replace(scope=body, value=None, traits=("private",)))
-            if "Singular" in given or type.body in outliner.open_scopes:
+            if "Singular" in on_field or type.body in outliner.open_scopes:
                 outliner.open_scopes.add(body)
 
-    def _open_builders(self, type: Definition) -> None:
-        """A builder that is renamed, inherited or partly written by hand."""
-        nested = (x for x in self._outliner.definitions if x.scope == type.body)
-        self._outliner.open_scopes.update(
-            [type.body], (x.body for x in nested if x.kind == "class")
+    def _nested(self, type: Definition, name: str) -> tuple[Expr, int]:
+        """An instance of a nested class, and its body. Lombok adds to one that is written out."""
+        outliner = self._outliner
+        for number, each in enumerate(outliner.definitions):
+            if each.name == name and each.scope == type.body and each.kind in TYPE_KINDS:
+                outliner.amend(number, traits=(*each.traits, "lombok"))
+                return instance(inferred((Op.DEFINITION, number))), each.body
+        number = len(outliner.definitions)
+        body = outliner.open_scope(outliner.root.children[0], type.body)
+        outliner.scopes[body] = Scope(type.body, number)
+        lines, traits = (type.line, type.line), ("public", "lombok")
+        outliner.definitions.append(
+            Definition(name, "class", type.body, *lines, None, f"class {name}", body, traits)
         )
+        return instance((Op.DEFINITION, number)), body
 
     def _method(
         self, origin: Definition, scope: int, name: str, result: Expr, parameter: str = ""
@@ -155,3 +163,8 @@ class Lombok:
                 name, "method", scope, *lines, result, signature, 0, ("public",), (), keywords
             )
         )
+
+
+def _named(settings: str, annotations: Annotations) -> list[str]:
+    """The names that annotations choose with settings such as `staticName = "of"`."""
+    return re.findall(rf'\b(?:{settings})\s*=\s*"(\w+)"', " ".join(annotations.values()))

@@ -296,5 +296,5 @@ def _is_heritable(member: Thing, heir: Value) -> bool:
 
 def _renames(settings: str) -> bool:
     """Whether a `lombok.config` changes what generated members are called."""
-    names = r"fluent|prefix|capitalization|noIsPrefix|fieldName|className|^\s*import "
+    names = r"fluent|prefix|capitalization|noIsPrefix|fieldName|className|TypeName|^\s*import "
     return re.search(names, settings, re.MULTILINE) is not None

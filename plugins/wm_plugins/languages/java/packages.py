@@ -131,6 +131,14 @@ class Classpath:
         is_own = any(package_of(each).split(".")[: len(parts)] == parts for each in below)
         return is_own or bool(self.archives_with(package))
 
+    def packages_with(self, name: str) -> Iterator[str]:
+        """The packages of dependencies, and the JDK's public ones, with a class of this name."""
+        for archive in filter(None, [self.jdk, *self.jars]):
+            for package in archive.listing:
+                is_public = archive is not self.jdk or package.startswith("java")
+                if is_public and archive.has(package, name):
+                    yield package
+
     def unread_groups(self) -> Iterator[str]:
         return (x.group for x in self.build.dependencies if not (x.classes or x.sources))
 

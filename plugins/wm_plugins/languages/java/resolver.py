@@ -182,6 +182,15 @@ class JavaResolver(CallResolver):
             return UNKNOWN
         return self.find_module(name, source)
 
+    def global_name(self, name: str, source: Source, use: Use) -> Answer:
+        answer = super().global_name(name, source, use)
+        if use != "import" or wm.found(answer):
+            return answer
+        # A question may name a library's class that no file imports yet.
+        classpath = self.classpath(source)
+        classes = (self.top_level(x, name, classpath) for x in classpath.packages_with(name))
+        return tuple(each for group in classes for each in group or ()) or answer
+
     def is_global(self, name: str, source: Source) -> bool:
         return name in jdk.JAVA_LANG
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import wm
 from wm.kit import mentions
-from wm_plugins.languages.java.forms import ON_DEMAND, package_in
+from wm_plugins.languages.java.forms import ON_DEMAND, package_in, package_of
 from wm_plugins.languages.java.jdk import JAVA_LANG
 from wm_plugins.languages.java.packages import OTHER_LANGUAGES, Classpath
 
@@ -38,7 +38,7 @@ _NEVER_GENERATES = re.compile(
 def may_supply_class(name: str, packages: Sequence[str], classpath: Classpath) -> bool:
     """`packages` are those that the class could be in."""
     code = classpath.code
-    if _MADE_BY_TOOLS.fullmatch(name) or _is_derived(name, code):
+    if _MADE_BY_TOOLS.fullmatch(name) or _is_derived(name, packages, code):
         return True
     files = code.project.index.all_files()
     return (
@@ -94,14 +94,15 @@ def _is_in_other_language(name: str, files: list[str], code: wm.Snapshot) -> boo
     return any(map(declaration.search, texts))
 
 
-def _is_derived(name: str, code: wm.Snapshot) -> bool:
+def _is_derived(name: str, packages: Sequence[str], code: wm.Snapshot) -> bool:
     """Annotation processors name a class after an annotated one: `QUser`, `UserMapperImpl`."""
     starts = [n for n, letter in enumerate(name) if letter.isupper()][:12]
     parts = {name[first:last] for first in starts for last in [*starts, len(name)] if first < last}
     for part in parts - {name}:
         is_query_type = _QUERY_TYPE.fullmatch(name.removesuffix(part))
         for source in code.search(defines=part):
-            for annotation in _annotations(source, part):
+            is_near = any(f"{x}.".startswith(f"{package_of(source)}.") for x in packages)
+            for annotation in _annotations(source, part) if is_near else ():
                 if is_query_type or not _NEVER_GENERATES.match(annotation):
                     return True
     return False
