@@ -148,6 +148,7 @@ def test_impls_and_traits_in_other_files(app):
         "fn f(row: Row) { quote!(row.made()); log!(row.made = 1); }",
         "fn any<T: Default>() -> T { todo!() } fn f() { let x = any(); x.made(); }",
         "const N: usize = 1; struct B<const M: usize>; fn f(b: B<N>) { 'OUT: loop {} }",
+        "mod m { pub trait Target { fn aim(); } } impl m::Target for Row { fn aim() {} }",
         "mod str {} fn f() { str::len; }",
         "impl Iterator for Row { type Item = u8; } fn f(row: Row) { row.zip(); }",
         "fn f(row: Row) { row. \n let = ; impl { fn (",

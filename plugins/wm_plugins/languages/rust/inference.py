@@ -50,7 +50,7 @@ class InferenceResolver(MemberResolver):
     def _member_of(self, expr: tuple[Any, ...], at: Place, use: Use) -> Answer:
         name, is_path = expr[2], len(expr) > 3
         owners = self.evaluate(expr[1], at, "type" if is_path else "value")
-        if is_path and name == "Target" and expr[1] != (Op.SELF_TYPE,):
+        if is_path and name == "Target" and self._is_type_parameter(expr[1], at):
             # With references erased, `P::Target` may be `P` itself; its `Deref` does the rest.
             return owners
         answers: list[Answer] = []
@@ -69,6 +69,10 @@ class InferenceResolver(MemberResolver):
         # Modules are alternatives only under `cfg`, where each offers the same items.
         is_whole = all(answers) or all(map(place_of, owners))
         return self.any_of(answers, name, owners) if is_whole else UNKNOWN
+
+    def _is_type_parameter(self, expr: Expr, at: Place) -> bool:
+        named = values_in(wm.found(self.name(expr, at, "type"))) if isinstance(expr, str) else []
+        return any(x.symbol.kind == "type_parameter" for x in named)
 
     def _part_of(self, container: Thing, name: str, at: Place) -> Values:
         if not isinstance(container, Container):

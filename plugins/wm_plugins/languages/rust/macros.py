@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from wm import ANY_NAME, Expr, Op
+from wm import ANY_NAME, TYPE_KINDS, Expr, Op
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.expressions import ExpressionOutliner, within
 from wm_plugins.languages.rust.forms import EXPANSION, path, standard, type_of
@@ -77,12 +77,13 @@ class MacroOutliner(ExpressionOutliner):
         first = len(self.definitions)
         if self._wrapped_items(macro, tokens, scope):
             made = [x for x in self.definitions[first:] if x.scope == scope]
-            words = tuple({x.name for x in made if x.kind in ("class", "enum", "interface")})
+            words = types = tuple(x.name for x in made if x.kind in TYPE_KINDS)
             for number in range(first, len(self.definitions)):
                 self._retype_static(number, macro, scope)
         else:
             words = self.words(tokens)
-        self.amend(self._expansion(macro, node, scope, words), bases=_type_names(words))
+            types = _type_names(words)
+        self.amend(self._expansion(macro, node, scope, words), bases=types)
 
     def _wrapped_items(self, macro: str, tokens: Node, scope: int) -> bool:
         groups = [tokens]

@@ -160,8 +160,9 @@ class RustOutliner(MacroOutliner):
         alias = self.text(node.child_by_field_name("alias")) or name
         crate = (MODULE, "crate") if name == "self" else (Op.IMPORT, name)
         traits = (self._visibility(node, scope), "extern")
-        if alias != "std":  # `core as std` is for another build configuration
-            self.define(alias, "import", node, scope, crate, traits=traits)
+        if alias == "std":  # `core as std` is for another build configuration
+            crate = (Op.IMPORT, alias)
+        self.define(alias, "import", node, scope, crate, traits=traits)
         return None
 
     def on_use_declaration(self, node: Node, scope: int) -> Expr:
