@@ -23,8 +23,8 @@ class ClassResolver(NameResolver):
                 return UNKNOWN
             if type.symbol.name == name:
                 return (Value(type.symbol, bindings=type.bindings),)  # a class knows its own name
-        is_installed = any(x and self.is_from_system(x.symbol.source) for x in self.lineage(owner))
-        return Missing(name, (owner,), is_certain=not is_installed)
+        is_guess = any(x and self.is_guessed(x.symbol.source) for x in self.lineage(owner))
+        return Missing(name, (owner,), is_certain=not is_guess)
 
     def _own_or_inherited(
         self, type: Value, receiver: Value, name: str, use: wm.Use, seen: set[wm.Symbol]
@@ -51,20 +51,19 @@ class ClassResolver(NameResolver):
             return True
         if table_of(source).is_damaged and source.symbols(name):
             return True
-        if self.type_parameters(type.symbol) and self.macros.may_specialise(type.symbol.name):
+        if self.type_parameters(type.symbol) and self.macros.may_specialise(type.symbol):
             return True
         # The system's C structures differ by platform, and a project may fill in for one.
         if not type.symbol.definition.scope:
-            if self.is_from_system(source):
+            if self.is_guessed(source):
                 return True
             if not source.is_dependency and self.unit.externals.has_type(type.symbol.name):
                 return True
         return EXPANSION in names and self.macros.may_add_member(name, Place(source, body))
 
-    def is_from_system(self, source: wm.Source) -> bool:
-        """Whether it was found by a guess at the compiler's own folders."""
-        configured = tuple(f"{folder}/" for folder in self.unit.search.configured)
-        return source.is_dependency and not source.file.startswith(configured)
+    def is_guessed(self, source: wm.Source) -> bool:
+        """Whether it is a dependency's header that the build may not use as it was read."""
+        return source.is_dependency and not self.unit.search.is_named_by_build(source.file)
 
     # Access
 

@@ -28,8 +28,19 @@ _STARTERS |= {b"template", b"using", b"static_assert", b"decltype", b"}", b"~", 
 _QUALIFIERS = frozenset(b"const noexcept override final volatile".split())
 
 _LONGEST_HEAD = 3000
+# Every alternative starts with one set of characters, which makes the search several times as fast.
 _EVENT = re.compile(
-    rb"[{}]|\[\[[^\[\]]*\]\]|(?<!\w)(?:_?[A-Z][A-Z0-9_]{2,}|__\w+|_[AP][a-z]+|_N[a-z]+|alignas|operator)\b"
+    rb"""[{}\[A-Z_ao] (?:
+        (?<=[{}])
+      | (?<=\[) \[ [^\[\]]* \]\]
+      | (?<!\w\w) (?:
+            (?<=[A-Z]) [A-Z0-9_]{2,}
+          | (?<=_) (?: [A-Z][A-Z0-9_]{2,} | _\w+ | [ANP][a-z]+ )
+          | (?<=a) lignas
+          | (?<=o) perator
+        ) \b
+    )""",
+    re.VERBOSE,
 )
 _TOKEN = re.compile(rb"\s*+(\w+|::|->|.?)")
 _PREVIOUS = re.compile(rb"\s*+(\w+|::|>-|.?)")

@@ -21,7 +21,9 @@ _INCLUDE = re.compile(rb'#[ \t]*include(_next)?[ \t]*([<"])([^>"\n]+)')
 _DEFINE = re.compile(rb"#[ \t]*define\b(?:[^\n\\]++|\\\r?\n|\\)*+")
 _NAMESPACE = re.compile(rb"namespace\s+(\w+)")
 _TYPES = (
-    re.compile(rb"(?:class|struct|union|enum)\s+(?:\w+\s+){0,2}?(\w+)\s*(?:final\s*)?(?:\{|:[^:])"),
+    re.compile(
+        rb"(?:class|struct|union|enum)\s+(?:[\w()]+\s+|\w+::){0,3}?(\w+)\s*(?:final\s*)?(?:[{<]|:[^:])"
+    ),
     re.compile(rb"using\s+(\w+)\s*="),
     re.compile(rb"typedef\b[^;{]*\b(\w+)\s*;"),
     re.compile(rb"\}\s*(\w+)\s*;"),
@@ -84,6 +86,8 @@ class Externals:
         files = {file for each in self._all() for file in each.types.get(name, ())}
         if len(files) > _MAX_FILES_PER_NAME:
             return []
+        if any(name in table_of(self._source(file)).outlying for file in files):
+            return []  # a variant of it is written outside its namespace
         symbols = self._named(path, sorted(files))
         return [each for each in symbols if each.kind in wm.TYPE_KINDS or each.kind == "type"]
 

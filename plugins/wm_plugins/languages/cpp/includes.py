@@ -34,6 +34,7 @@ class Flags(NamedTuple):
     """Headers that are included before the file."""
     macros: tuple[str, ...] = ()
     sysroot: str = ""
+    working_folder: str = ""
 
 
 def is_standard(header: str) -> bool:
@@ -80,6 +81,16 @@ class SearchPath:
             return ()
         ending = "/" + posixpath.normpath(name).replace("../", "")
         return [x for x in self._by_name.get(name.rpartition("/")[2], ()) if x.endswith(ending)]
+
+    def is_named_by_build(self, file: str) -> bool:
+        """Whether the flags lead to this header, and the build does not generate it."""
+        if self.flags is None:
+            return False
+        is_outside = not file.startswith(f"{self._code.root}/")
+        if is_outside and file.startswith(f"{self.flags.working_folder}/"):
+            return False
+        folders = (each for each in self.flags.folders if each not in self.system)
+        return file.startswith(tuple(f"{each}/" for each in folders))
 
     def folders_of(self, header: str, folder: str) -> tuple[str, ...]:
         """The project's folders in which a header by this name would be."""
@@ -191,4 +202,4 @@ def _read_flags(words: Sequence[str], folder: str) -> Flags:
             sysroot = path
         else:
             folders.append(path)
-    return Flags(tuple(folders), tuple(forced), tuple(macros), sysroot)
+    return Flags(tuple(folders), tuple(forced), tuple(macros), sysroot, posixpath.normpath(folder))

@@ -37,8 +37,11 @@ class Macros:
         uses = self._of(body.source.declared(body.scope, EXPANSION))
         return any(self._may_make(name, each) for each in uses)
 
-    def may_specialise(self, type: str) -> bool:
+    def may_specialise(self, template: wm.Symbol) -> bool:
         """Whether a macro may define a variant of a class template."""
+        type = template.name
+        if template.source.is_dependency and self._unit.externals.has_macro_word(type):
+            return True
         uses = self._of(use for group in self._unit.named(EXPANSION).values() for use in group)
         return any({type, "template"} <= x.words and x.words & {"class", "struct"} for x in uses)
 

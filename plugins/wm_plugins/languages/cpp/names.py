@@ -51,9 +51,9 @@ class NameResolver(wm.Resolver):
 
     @property
     def macros(self) -> Macros:
-        macros: Macros = self._known.get(Macros) or self._known.setdefault(
-            Macros, Macros(self.unit)
-        )
+        if Macros not in self._known:
+            self._known[Macros] = Macros(self.unit)
+        macros: Macros = self._known[Macros]
         return macros
 
     def fits(self, symbol: wm.Symbol, use: wm.Use) -> bool:
@@ -116,14 +116,10 @@ class NameResolver(wm.Resolver):
         answer = self.once(key, lambda: self._from_namespace(name, paths[scope], use, source))
         if is_sure:
             return answer
-        # What hides it may be a member of an unknown base; a type is seldom hidden like that.
+        # A member of an unknown base may hide it, which seldom happens but to a variable.
         things = wm.found(answer)
-        return (
-            things
-            if use == "type"
-            or any(isinstance(x, Value) and x.symbol.kind != "variable" for x in things)
-            else UNKNOWN
-        )
+        is_firm = any(isinstance(x, Value) and x.symbol.kind != "variable" for x in things)
+        return things if use == "type" or is_firm else UNKNOWN
 
     def _from_fixture(
         self, name: str, body: wm.Definition, source: wm.Source, use: wm.Use

@@ -84,9 +84,9 @@ class CppOutliner(DeclaratorOutliner):
         return [scope, owner.scope] if owner and "unscoped" in owner.traits else [scope]
 
     def on_expression_statement(self, node: Node, scope: int) -> None:
-        if scope in self.namespaces and self.source[node.start_byte] != ord(";"):
-            # No statement can stand here, so it is a macro.
-            self.expansion(self.text(node).partition("(")[0].strip(), node, scope)
+        name = self.text(node).partition("(")[0].strip(" ;") if scope in self.namespaces else ""
+        if name.isidentifier():
+            self.expansion(name, node, scope)  # no statement can stand here, so it is a macro
         else:
             self.visit_children(node, scope)
 

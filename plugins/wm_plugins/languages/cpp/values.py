@@ -133,6 +133,8 @@ class ValueResolver(ClassResolver):
 
     def container_type(self, container: Container, source: wm.Source) -> wm.Values:
         def define() -> wm.Values:
+            if container.kind in standard.KNOWN:  # it may come through a header that is absent
+                self._include_installed(f"<{container.kind.removeprefix('std::')}")
             symbols = self.complete(self.unit.externals.types(container.kind))
             types = self.each(symbols, lambda symbol: self.follow(Value(symbol), "type"))
             return self._instances(self.each(types, lambda x: self._defined(x, source)))
