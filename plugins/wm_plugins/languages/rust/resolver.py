@@ -13,9 +13,11 @@ from wm_plugins.languages.rust.cargo import Package
 from wm_plugins.languages.rust.generics import inside
 from wm_plugins.languages.rust.inference import InferenceResolver
 from wm_plugins.languages.rust.members import values_in
-from wm_plugins.languages.rust.modules import place_of, stem_of
+from wm_plugins.languages.rust.modules import is_module_scope, place_of, stem_of
 from wm_plugins.languages.rust.names import root_of
 from wm_plugins.languages.rust.toolchain import SKETCH, names_a_toolchain
+
+_UNNAMED_KINDS = ("wildcard", "parameter", "type_parameter", "extension")
 
 
 class RustResolver(InferenceResolver):
@@ -199,7 +201,8 @@ class RustResolver(InferenceResolver):
             places = []
         for at in places:
             for symbol in at.source.declared(at.scope):
-                if symbol.kind not in ("wildcard", "parameter", "type_parameter", "extension"):
+                is_associated_type = symbol.kind == "type" and not is_module_scope(*at[:2])
+                if symbol.kind not in _UNNAMED_KINDS and not is_associated_type:
                     yield symbol
 
     def _with_globs(self, start: Place | None) -> list[Place]:
