@@ -244,6 +244,21 @@ def test_a_dependency_is_read_across_its_files_and_again_when_it_changes(app, go
     assert app.missing("main.go", text) == ["Generate"]
 
 
+@pytest.mark.parametrize(
+    ("constraint", "expected"),
+    [
+        ("go1.23", {}),
+        ("gccgo && (aix || linux)", {}),
+        ("ignore", {"Lines": False}),
+        ("go1.21 && !gccgo", {"Lines": True}),
+        ("linux || zos", {"Lines": True}),
+    ],
+)
+def test_a_file_for_another_toolchain_is_not_denied(app, constraint, expected):
+    text = program('strings.Lines("")', "strings")
+    assert verdicts(app, f"//go:build {constraint}\n\n{text}") == expected
+
+
 def test_a_standard_library_older_than_the_module_is_not_read(app):
     app.write("go.mod", MODULE.replace("1.22", "1.999"))
     assert verdicts(app, program('strings.Lines("")', "strings")) == {}

@@ -20,7 +20,9 @@ TYPE_ARGUMENT: Final = "type argument"
 
 _DECLARATIONS = ("var_declaration", "const_declaration", "type_declaration")
 _OTHERS_AT_THE_TOP = ("import_declaration", "function_declaration", "method_declaration")
-_IGNORED = re.compile(rb"^//(?:go:build| \+build) +ignore\b *(?:&&|$)", re.MULTILINE)
+_CONSTRAINT = re.compile(r"(?m)^//(?:go:build| \+build) (.*)")
+# These have standard libraries of their own.
+_OTHER_COMPILERS = {"gccgo", "gopherjs", "tamago", "tinygo", "zos"}
 # The grammar takes only a type after `new(`, though any expression is valid there.
 _NEW_OF_A_VALUE = re.compile(
     rb"\bnew\((?![\w.*]+\)|[*(<-]*(?:\[|(?:struct|map|func|chan|interface)\b))"
@@ -31,6 +33,15 @@ def likely_name(path: str) -> str:
     """What a package is called, by convention: `yaml` for both `go-yaml/v3` and `yaml.v3`."""
     last = re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2]
     return re.sub(r"^go-|[-.]go$|\W", "", last)
+
+
+def _required_tags(header: str) -> set[str]:
+    """The build tags that a file is surely never built without."""
+    constraint = _CONSTRAINT.search(header)
+    if constraint is None:
+        return set()
+    outside = re.sub(r"\([^()]*\)", "", constraint[1])
+    return set() if "||" in outside else {term.strip() for term in outside.split("&&")}
 
 
 class GoOutliner(StatementOutliner):
@@ -57,9 +68,16 @@ class GoOutliner(StatementOutliner):
         return None
 
     def _package(self, node: Node) -> None:
+        header = self.source[: node.start_byte].decode(errors="replace")
+        tags = _required_tags(header)
+        if not tags.isdisjoint(_OTHER_COMPILERS):
+            self.guard(self.root, expects_absence=True)
+        elif "ignore" in tags:
+            self.guard(self.root, expects_absence=False)
         traits = {
-            "ignored": _IGNORED.search(self.source, 0, node.start_byte) is not None,
-            "generated": b"DO NOT EDIT" in self.source[: node.start_byte],
+            **{tag: tag.startswith("go1.") for tag in sorted(tags)},
+            "ignored": "ignore" in tags,
+            "generated": "DO NOT EDIT" in header,
             "generates": b"//go:generate " in self.source,
         }
         name = "".join(map(self.text, self.parts(node)))

@@ -14,6 +14,7 @@ import wm
 from wm import UNKNOWN, Answer, Missing, Module, Op, Place, Source, Symbol, Use, Value
 from wm_plugins.languages.go.builds import Build
 from wm_plugins.languages.go.catalogue import Catalogue
+from wm_plugins.languages.go.manifests import release
 from wm_plugins.languages.go.outliner import PACKAGE, likely_name
 
 _IMPORTERS_TRIED = 8
@@ -57,6 +58,13 @@ class PackageResolver(wm.Resolver):
 
     def is_environment_known(self, source: Source) -> bool:
         return self.build_in(source.folder).is_exact
+
+    def needs_newer_release(self, source: Source) -> bool:
+        """Whether a build tag keeps a file for a later Go than the one that is read."""
+        toolchain = self.build_in(source.folder).toolchain
+        installed = release(toolchain.version) if toolchain else ()
+        tags = source.definitions[0].traits if package_name(source) else ()
+        return bool(installed) and any(release(tag) > installed for tag in tags)
 
     def module_name(self, source: Source) -> str:
         folder = source.folder

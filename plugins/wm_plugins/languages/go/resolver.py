@@ -101,6 +101,8 @@ class GoResolver(PackageResolver):
     def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
         if reference and "/testdata/" in f"/{at.source.path}":
             return None  # The go command never builds these, and many are wrong on purpose.
+        if reference and self.needs_newer_release(at.source):
+            return None
         homes = [x for owner in missing.owners for x in wm.sources_of(owner)[:1]] or [at.source]
         for home in homes:
             sources = () if home.is_dependency else self.package_of(home).sources
