@@ -134,13 +134,13 @@ RECEIVERS = """
     int limit = User.NO14 + User.Role.NO15.ordinal() + user.homes.no16;
     new Box<User>() { public User get() { return get().no17(); } };
     no18(); no19.run(); new No20(); shop.model.No21.run();
-    Object method = user.address;
+    Object method = user.address; user.No22();
 """
 
 
 def test_invented_names_are_caught_through_every_kind_of_receiver(shop):
     names = {name.lower() for name in shop.missing(USE, in_method(RECEIVERS))}
-    assert names == {"address", *(f"no{number}" for number in range(1, 22))}
+    assert names == {"address", *(f"no{number}" for number in range(1, 23))}
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ class JavaResolver(CallResolver):
         if wm.found(as_class):
             return as_class
         as_method = super().lookup(expr, at, use)
-        return as_class if isinstance(as_method, Missing) else as_method
+        return as_class if isinstance(expr, str) and isinstance(as_method, Missing) else as_method
 
     def origins(self, thing: Thing, use: Use = "value") -> wm.Values:
         return super().origins(thing, "type" if use == "call" else use)
@@ -131,7 +131,10 @@ class JavaResolver(CallResolver):
         return unseen.may_supply_member(name, classpath)
 
     def _dependencies(self, missing: Missing, classpath: Classpath) -> Iterator[Archive | None]:
-        """The archives that an answer rests on, as far as their version could change it."""
+        """The archives that an answer rests on, as far as their version could change it.
+
+        One may be sure and the next not, so this takes the place of `is_environment_known`.
+        """
         for owner in missing.owners:
             if isinstance(owner, Module):
                 is_jdk = is_standard(owner.name) and classpath.jdk
