@@ -149,6 +149,9 @@ def test_impls_and_traits_in_other_files(app):
         "fn any<T: Default>() -> T { todo!() } fn f() { let x = any(); x.made(); }",
         "const N: usize = 1; struct B<const M: usize>; fn f(b: B<N>) { 'OUT: loop {} }",
         "mod m { pub trait Target { fn aim(); } } impl m::Target for Row { fn aim() {} }",
+        "macro_rules! m { (fn $n:ident($($t:tt)*) $b:block) => {} } m! { fn f(r: Row) { r.x } }",
+        "mod a { pub trait A { fn go(&self) -> super::Store; } impl A for super::Row {} }"
+        "trait B { fn go(&self) -> Row; } impl<T> B for T {} fn f(row: Row) { row.go().save(); }",
         "mod str {} fn f() { str::len; }",
         "impl Iterator for Row { type Item = u8; } fn f(row: Row) { row.zip(); }",
         "fn f(row: Row) { row. \n let = ; impl { fn (",

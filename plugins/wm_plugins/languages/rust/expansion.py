@@ -70,11 +70,12 @@ class ExpansionResolver(ModuleResolver):
             words.update(x.name for x in start.source.definitions if first <= x.line <= last)
         return words
 
-    def may_be_made_public(self, symbol: Symbol) -> bool:
-        line = symbol.definition.line
+    def is_wrapped(self, source: Source, line: int, word: str) -> bool:
+        """Whether a line is among the items given to a macro that may have this word in it."""
         return any(
-            call.definition.line <= line <= call.definition.end_line and self.may_make(call, "pub")
-            for call in self.macros_in(symbol.source)
+            each.line <= line <= each.end_line and self.may_make(Symbol(source, number), word)
+            for number, each in enumerate(source.definitions)
+            if "wraps" in each.traits
         )
 
     def macros_named(self, name: str, source: Source) -> list[Symbol]:

@@ -75,7 +75,8 @@ class MacroOutliner(ExpressionOutliner):
         if macro == "include":
             self.mention_file(self.text(tokens).strip('()" \n'), node, scope)
         first = len(self.definitions)
-        if self._wrapped_items(macro, tokens, scope):
+        traits = ("wraps",) if self._wrapped_items(macro, tokens, scope) else ()
+        if traits:
             made = [x for x in self.definitions[first:] if x.scope == scope]
             words = types = tuple(x.name for x in made if x.kind in TYPE_KINDS)
             for number in range(first, len(self.definitions)):
@@ -83,7 +84,7 @@ class MacroOutliner(ExpressionOutliner):
         else:
             words = self.words(tokens)
             types = _type_names(words)
-        self.amend(self._expansion(macro, node, scope, words), bases=types)
+        self.amend(self._expansion(macro, node, scope, words), bases=types, traits=traits)
 
     def _wrapped_items(self, macro: str, tokens: Node, scope: int) -> bool:
         groups = [tokens]

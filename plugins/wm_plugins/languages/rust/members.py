@@ -25,6 +25,12 @@ def is_from_trait(member: Value) -> bool:
     return bool(parent and (parent.kind == "interface" or parent.definition.bases))
 
 
+def _trait_name(member: Value) -> str:
+    parent = member.symbol.parent
+    assert parent is not None
+    return parent.name if parent.kind == "interface" else wm.last_name(parent.definition.bases[0])
+
+
 def values_in(things: Iterable[Thing]) -> list[Value]:
     return [thing for thing in things if isinstance(thing, Value)]
 
@@ -193,6 +199,21 @@ class MemberResolver(ImplResolver):
         )
 
     def method(self, owner: Value, name: str, at: Place) -> Answer:
+        answer = self._method(owner, name, at)
+        hits = values_in(wm.found(answer))
+        if not hits or not all(map(is_from_trait, hits)) or name in known.UNIVERSAL_METHODS:
+            return answer
+        traits = {_trait_name(hit) for hit in hits}
+        if owner.symbol.kind in ABSTRACT_KINDS or not traits.isdisjoint(known.PRELUDE):
+            return answer
+        # A trait that is not in scope gives way to one that is, as `BufRead` to its async twin.
+        scope = self.traits_in_scope(at)
+        if any(trait.symbol.name in traits for trait in scope.traits):
+            return answer
+        rivals = (x for trait in scope.traits for x in self._of_trait(trait, name, owner))
+        return (*hits, *rivals) if scope.is_complete else UNKNOWN
+
+    def _method(self, owner: Value, name: str, at: Place) -> Answer:
         seen: list[Value] = []
         from_traits: list[Value] = []
         for type in self.derefs(owner):

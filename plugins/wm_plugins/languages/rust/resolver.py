@@ -69,6 +69,8 @@ class RustResolver(InferenceResolver):
             answers = [self.member(x, name, "value", at) for x in missing.owners]
             if not all(isinstance(answer, Missing) for answer in answers):
                 return None
+        elif self.is_wrapped(at.source, reference.line, "ident"):
+            return None  # the macro takes its items apart, so they only look like Rust
         elif (again := self.verify(reference, at.source)) and not self._is_pasted(at.source):
             missing = again[0]
         else:
@@ -82,7 +84,7 @@ class RustResolver(InferenceResolver):
                 return None
             missing = self._explained(missing, types, reference, at)
         hidden = values_in(missing.owners) if missing.what == "access" else []
-        if any(self.may_be_made_public(x.symbol) for x in hidden):
+        if any(self.is_wrapped(x.symbol.source, x.symbol.definition.line, "pub") for x in hidden):
             return None
         sources = (x for owner in missing.owners for x in wm.sources_of(owner))
         return missing._replace(is_certain=all(map(self._is_pinned, sources)))
@@ -168,16 +170,35 @@ class RustResolver(InferenceResolver):
         return [*self.standard_folders(), *map(posixpath.dirname, libraries)]
 
     def are_imports_found(self, source: Source) -> bool:
-        for each in source.definitions:
-            root = root_of(each.value) if each.kind in ("import", "export", "wildcard") else None
-            is_named = isinstance(root, tuple) and root[0] in (forms.USED, Op.IMPORT)
-            if (
-                is_named
-                and not source.guards_at(each.line)
-                and not self.evaluate(root, Place(source, each.scope), "type")
-            ):
-                return False
-        return True
+        return all(map(source.guards_at, self._lines_needing_absent_crates(source)))
+
+    def must_be_written_somewhere(self, reference: Reference, source: Source) -> bool:
+        # Code for another platform may well use a crate that was never downloaded.
+        if source.guards_at(reference.line) and self._lines_needing_absent_crates(source):
+            return False
+        return super().must_be_written_somewhere(reference, source)
+
+    def _lines_needing_absent_crates(self, source: Source) -> list[int]:
+        def find() -> list[int]:
+            starts = [
+                (root, each.scope, each.line)
+                for each in source.definitions
+                if isinstance(root := root_of(each.value), tuple)
+                and root[0] in (forms.USED, Op.IMPORT)
+            ]
+            starts += [
+                ((forms.USED, each.name), each.scope, each.line)
+                for each in source.references
+                if each.use == "type" and each.expr == each.name and each.name.islower()
+            ]
+            return [
+                line
+                for root, scope, line in starts
+                if root[1] not in known.PRIMITIVES
+                and not self.evaluate(root, Place(source, scope), "type")
+            ]
+
+        return self.once(("absent crates", source), find, [])
 
     # Describing
 
