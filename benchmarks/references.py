@@ -84,7 +84,11 @@ def mutate(project, source, reference, name):
 def mutants(project, sources, count, seed):
     """Yields the kind of mutation, the file, the call, the new name and the new text."""
     rng, owners = random.Random(seed), method_owners(sources)
-    unique = {name: kinds for name, kinds in owners.items() if len(kinds) == 1 and name[0] != "_"}
+    unique = {
+        name: kinds
+        for name, kinds in owners.items()
+        if len(kinds) == 1 and re.fullmatch(r"[a-zA-Z]\w*", name)
+    }
     methods = sorted(name for name, kinds in unique.items() if next(iter(kinds))[0] == "method")
     family = families(sources)
     done = {"renamed": 0, "swapped": 0}
@@ -116,10 +120,14 @@ def catch_mutants(project, sources, count, seed, show):
         print(f"{kind}: caught {share(sum(results), len(results))}")
 
 
+def near_500_lines(project, paths):
+    return sorted(paths, key=lambda path: abs(project.read(path).count("\n") - 500))[:10]
+
+
 def time_check(project, paths):
     """The ten files nearest to 500 lines, on a warm project: with a line added, and as new."""
-    texts = {path: project.read(path) for path in paths}
-    chosen = sorted(paths, key=lambda path: abs(texts[path].count("\n") - 500))[:10]
+    chosen = near_500_lines(project, paths)
+    texts = {path: project.read(path) for path in chosen}
 
     def milliseconds(path, before, first_attempt):
         runs = []

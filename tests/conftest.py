@@ -5,7 +5,16 @@ import pytest
 
 from scratch import Scratch
 
-_INHERITED = ("XDG_", "WORLD_MODEL_", "GIT_", "CLAUDE_", "VIRTUAL_ENV", "GOPATH", "GOMODCACHE")
+_INHERITED = (
+    "XDG_",
+    "WORLD_MODEL_",
+    "GIT_",
+    "CLAUDE_",
+    "VIRTUAL_ENV",
+    "CONDA_",
+    "GOPATH",
+    "GOMODCACHE",
+)
 
 
 @pytest.fixture(autouse=True)

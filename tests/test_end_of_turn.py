@@ -56,7 +56,7 @@ def test_a_caller_may_be_written_before_its_callee(app):
     assert held(app) == ""
 
 
-@pytest.mark.parametrize("command", [SED, f"{SED} && {GIT} commit -qam change"])
+@pytest.mark.parametrize("command", [SED, f"{SED} && {GIT} commit -qam 'reset it'"])
 def test_a_shell_edit_is_held(app, command):
     shell(app, command)
     assert "has no `persist`" in held(app)
@@ -73,6 +73,13 @@ def test_a_shell_edit_is_held_without_git(tmp_path):
 def test_what_the_user_left_unsaved_is_not_the_agents(app):
     app.write("app/main.py", MAIN + "print('mine')\n")
     shell(app, "echo 'x = 1' >> app/main.py")
+    assert held(app) == ""
+
+
+def test_old_code_is_not_held_for_being_moved_or_for_looking_like_a_secret(app):
+    app.write("app/old.py", "def f():\n    print('a')\n    print(dict(token='abc'))\n")
+    app.commit()
+    shell(app, "git mv app/old.py app/new.py && echo 'x = 1' >> app/new.py")
     assert held(app) == ""
 
 

@@ -135,6 +135,11 @@ def test_levels_soften_findings_and_the_user_hears_of_it_once(guarded):
     assert "systemMessage" not in guarded.hook("SessionStart", "two")
 
 
+def test_switching_off_the_guard_itself_is_announced(guarded):
+    guarded.run("plugins", "disable", "guard", "--shared")
+    assert "plugin guard is off" in guarded.hook("SessionStart")["systemMessage"]
+
+
 def test_the_data_folder_override_reaches_the_hook_and_the_server(project, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("WORLD_MODEL_DB_PATH", str(tmp_path / "data"))

@@ -105,6 +105,13 @@ def test_a_projection_follows_a_journal_that_is_restored_from_a_backup(project, 
     assert texts(opened) == ["one", "two"]
 
 
+def test_an_emptied_journal_is_not_passed_over_in_silence(guarded):
+    guarded.run("status")
+    for file in (guarded.root / ".git/wm").glob("journal.db*"):
+        file.write_bytes(b"")
+    assert "emptied or replaced" in guarded.hook("SessionStart")["systemMessage"]
+
+
 def test_a_journal_from_a_newer_wm_is_refused(project):
     project.run("seed")
     sqlite3.connect(project.root / ".git/wm/journal.db").execute("PRAGMA user_version = 99")
@@ -125,6 +132,17 @@ CARRIERS = [
     'const apiKey: string = "{}"',
     '{{"password": "{}"}}',
     "password: {}",
+    'SECRET_KEY = (\n    "{}"\n)',
+    'PASSWORD = """{}"""',
+    'os.environ.get("DB_PASSWORD", "{}")',
+    'process.env.JWT_SECRET || "{}"',
+    'STRIPE_KEY = "{}"',
+    'API_KEYS = ["first", "{}"]',
+    'password: Optional[str] = "{}"',
+    'password = SecretStr("{}")',
+    'auth=("admin", "{}")',
+    '{{pass:"{}"}}',
+    "DB_PW={}",
     "the password is {}",
     "postgres://app:{}@db/app",
     "https://x.test/?access_token={}&a=1",
@@ -148,6 +166,10 @@ def test_credentials_are_masked(carrier):
         "token = lexer.next_token2()",
         "def login(user, password: str, token=None):",
         "password = sha256(raw)",
+        'print("token:" + value + "!")',
+        "DB_PASSWORD=os.getenv(name)",
+        'author = "someone"',
+        "    password: string",
         "secret = os.environ['SECRET']",
         "class task-runner-configuration-file",
         "https://example.test:8080/a@b",

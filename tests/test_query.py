@@ -74,18 +74,28 @@ def test_a_near_miss_is_a_no_with_the_real_name(code, text, real):
     assert answer["exists"] is False and real in answer["alternatives"] and not answer["facts"]
 
 
+@pytest.mark.parametrize("text", ["Does User have an export method?", "User().destroy()"])
+def test_the_owner_alone_does_not_make_a_yes(code, text):
+    assert code.exists(text) is False
+
+
 def test_a_member_of_another_class_is_a_no(code):
     assert code.exists("Model.findByEmail") is False
 
 
-@pytest.mark.parametrize("name", ["shop.cart", "src/user.ts", "src/user", "json", "os.path.join"])
+@pytest.mark.parametrize(
+    "name",
+    ["shop.cart", "from shop.cart import Cart", "src/user.ts", "src/user", "json", "os.path.join"],
+)
 def test_modules_are_found(code, name):
     assert code.exists(name) is True
 
 
 def test_what_is_not_installed_or_not_readable_is_unknown(code):
     code.write("lib/legacy.rb", "def old_helper; end\n")
-    assert [code.exists(x) for x in ("Cart.mount", "requests.get", "old_helper")] == [None] * 3
+    assert [code.exists(x) for x in ("Cart.mount", "requests.get", "old_helper", "Array.map")] == [
+        None
+    ] * 4
 
 
 def test_free_text_finds_names_by_their_words_and_is_never_a_yes(code):

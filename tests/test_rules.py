@@ -48,7 +48,7 @@ def test_a_projects_function_is_recognised_from_any_folder(project):
 
 def test_the_replacement_itself_may_make_the_banned_call(project):
     project.correct("a.js", "console.log('x')", "logger.debug('x')")
-    assert broken(project, "lib/logger.js", "export const info = (m) => console.log(m)") == []
+    assert broken(project, "lib/logger.js", "export const debug = (m) => console.log(m)") == []
     assert broken(project, "b.js", "function f(console) { console.log(1) }") == []
     assert broken(project, "b.tsx", "const a = <p onClick={() => console?.log(1)} />") == [1]
 
@@ -71,6 +71,11 @@ def test_a_correction_without_a_path_finds_its_language(project):
         ("x = parse(text)", "y = cache.get(key)", ""),
         ("def a(): ...\na()", "def b(): ...\nb()", ""),
         ("import json\njson.lods(x)", "import json\njson.loads(x)", ""),
+        ("x = min(a, b)", "x = max(a, b)", "we need the larger one, use max"),
+        ("raise ValueError('bad')", "raise TypeError('bad')", ""),
+        ("n = len(rows)", "n = count_active(rows)", ""),
+        ("f = open(path)", "f = gzip.open(path)", "the file is compressed"),
+        ("x = get_user(i)", "x = get_order(i)", "wrong function"),
         ("send(mail)", "queue.put(mail)", "just this once"),
     ],
 )
@@ -88,8 +93,65 @@ def test_the_same_lesson_merges_and_counts_up(guarded):
 
 
 def test_a_reversed_correction_ends_the_earlier_rule(guarded):
-    guarded.correct("app/a.py", "logger.info('x')", "print('x')", "we print after all")
+    guarded.correct("app/a.py", "logger.info('x')", "print('x')", "always print from now on")
     assert broken(guarded, "app/a.py", "print(1)\nlogger.info(1)") == [2]
+
+
+def test_one_files_reversal_is_an_exception_and_the_rule_stands(guarded):
+    result = guarded.correct("app/[cli].py", "logger.info(x)", "print(x)", "a CLI writes to stdout")
+    assert "exception" in result["message"]
+    both = "print(1)\nlogger.info(1)"
+    assert (broken(guarded, "app/[cli].py", both), broken(guarded, "app/c.py", both)) == ([], [1])
+
+
+def test_a_swap_that_could_go_either_way_warns_until_it_is_taught_again(project):
+    project.correct("a.py", "t = time.time()", "start = time.monotonic()")
+    assert [x.denies for x in project.check("b.py", "import time\ntime.time()")] == [False]
+    project.correct("c.py", "now = time.time()", "now = time.monotonic()")
+    assert broken(project, "b.py", "import time\ntime.time()") == [2]
+
+
+def test_a_rule_for_tests_holds_only_there(project):
+    project.correct("tests/test_a.py", "time.sleep(1)", "clock.advance(1)", "never sleep in tests")
+    code = "import time\ntime.sleep(2)"
+    assert (broken(project, "tests/b.py", code), broken(project, "app/b.py", code)) == ([2], [])
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "reason", "repeat"),
+    [
+        ("a.py", "yaml.load(f, Loader=Full)", "yaml.safe_load(f)", "", "import yaml; yaml.load(g)"),
+        ("a.py", "print(x)", "logger.info(x)", "Don't use print here, use the logger", "print(1)"),
+        ("a.py", "print(f'saved {n} rows')", "log.info('saved %s rows', n)", "", "print(1)"),
+        ("a.py", "os.system(c)", "subprocess.run(c)", "", "def run(): import os; os.system('a')"),
+        ("a.py", "fetch_user(i)", "get_user(i)", "", "from db import fetch_user; fetch_user(1)"),
+        (
+            "a.ts",
+            "this.http.get(u)",
+            "this.api.get(u)",
+            "always use api",
+            "class A { f() { this.http.get(1) } }",
+        ),
+        (
+            "a.ts",
+            "n.trim().substr(1)",
+            "n.trim().slice(1)",
+            "substr is deprecated",
+            "title.substr(2)",
+        ),
+        (
+            "a.js",
+            "new Buffer(x)",
+            "Buffer.from(x)",
+            "",
+            "const { Buffer } = require('node:buffer'); new Buffer(1)",
+        ),
+    ],
+)
+def test_a_swap_is_learned_and_its_repeat_denied(project, path, before, after, reason, repeat):
+    project.write(path, f"{'#' if path.endswith('py') else '//'} {after}\n")
+    project.correct(path, before, after, reason)
+    assert broken(project, f"other/{path}", repeat) == [1]
 
 
 def test_a_rule_can_be_retired_and_learned_again(guarded):

@@ -16,6 +16,7 @@ from wm.files import Unreadable, read_text, write_text
 from wm.location import Location
 
 SHARED_FILE = ".wm/config.toml"
+SOURCES = ("world_model", "reference", "regression", "linter")
 LEVELS = ("enforce", "note", "off")
 
 Table = Mapping[str, Any]
@@ -119,7 +120,8 @@ class Config:
         try:
             return read_text(path) if path and os.path.exists(path) else ""
         except Unreadable as error:
-            self.problems.append(f"{path} is ignored: {error}")
+            if (problem := f"{path} is ignored: {error}") not in self.problems:
+                self.problems.append(problem)
             return ""
 
     def _parse(self, path: Path | None, text: str) -> Table:
@@ -157,7 +159,9 @@ def _drop_invalid(table: dict[str, Any], *, shared: bool) -> list[str]:
         elif not isinstance(value, str if key == "storage" else dict):
             drop(table, key, f"`{key}` must be {'a name' if key == 'storage' else 'a table'}")
     for source, level in list(table.get("levels", {}).items()):
-        if level not in LEVELS:
+        if source not in SOURCES:
+            drop(table["levels"], source, f"levels.{source} is not one of {', '.join(SOURCES)}")
+        elif level not in LEVELS:
             drop(table["levels"], source, f"levels.{source} must be one of {', '.join(LEVELS)}")
     for name, settings in list(table.get("plugins", {}).items()):
         if not isinstance(settings, dict):

@@ -21,7 +21,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 class Damaged(WmError):
     def __init__(self, path: Path, reason: object) -> None:
-        super().__init__(f"{path} is damaged: {reason}")
+        super().__init__(f"{path} is damaged ({reason}); restore it from a backup or move it away")
         self.path = path
 
 

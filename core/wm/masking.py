@@ -9,11 +9,23 @@ from typing import Any
 MASK = "[masked]"
 
 _SECRET_WORD = (
-    r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?"
+    r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|(?<![a-z])(?:pass|pw|auth)(?![a-z])"
     r"|(?:api|access|private|secret|signing|encryption|account|auth|license)[_-]?key)"
 )
 _SECRET_NAME = rf"{_SECRET_WORD}(?:[_-]?(?:key|id|value|hash|base|\d+))?"
-_UNQUOTED = r"[^\s\"'`$<{(\[][^\s\"'`;&]*"
+_CONSTANT_NAME = r"(?:PASS|PWD?(?![A-Z])|SECRET|TOKEN|CREDENTIAL|_KEY|APIKEY)[A-Z\d_]{0,20}"
+_UNQUOTED = r"(?![\w.]*\()[^\s\"'`$<{(\[][^\s\"'`;&]*"
+# From a name to its literal: an assignment, perhaps typed or wrapped in a call, or a default.
+_GIVEN = (
+    r"(?:[\"']\]?)?(?:(?: ?: ?[\w.\[\]| ]{1,40}?)? {0,40}(?::=|=>|=|:|\|\||\?\?)|\)? or"
+    r"|(?<=[A-Z][\"']), ?(?:default=)?)\s{0,40}(?:[\w.]{0,30}[(\[]\s{0,40})?[bfr]?"
+)
+# One literal or several in a row, unless it is a variable's name or the end of another literal.
+_LITERALS = (
+    r"(?P<quote>\"\"\"|'''|[\"'`])(?![ +,)]|[A-Z]+(?:_[A-Z]+)*[\"'] ?[,)\]])"
+    r"(?P<secret>(?:(?!(?P=quote))(?s:.)|(?P=quote),?\s+(?P=quote)(?!\w+[\"']:)){1,4000}+)(?P=quote)"
+)
+_TYPE = r"(?:[A-Z]|(?:string|number|boolean|unknown|object|undefined|self|this)\b)"
 
 # The group `secret` is masked. Each pattern has lower-case hints, one of which a match must
 # contain: most text has none, and is spared both the compile and the search.
@@ -39,13 +51,13 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     ("curl ", r"(?:\s-u|--user)[ =]?[\"']?[^\s:]{1,200}:(?P<secret>[^\s\"']+)"),
     ("mysql|sshpass", r"\b(?:mysql\w*\b[^\n]{0,200}? -p|sshpass -p ?)[\"']?(?P<secret>[^\s\"']+)"),
     *(
-        ("pass|pwd|secret|token|credential|key", pattern)
+        ("pass|pw|secret|token|credential|key|auth", pattern)
         for pattern in (
-            # name = "value", "name": "value", name: str = "value"
-            rf"(?i:{_SECRET_NAME})[\"'\]]{{0,2}}(?: ?: ?\w{{1,20}})? {{0,40}}(?::=|=>|=|:) {{0,40}}"
-            r"[bfr]?(?P<quote>[\"'`])(?P<secret>(?:(?!(?P=quote))[^\n]){1,4000})(?P=quote)",
+            rf"(?:(?i:{_SECRET_NAME})|{_CONSTANT_NAME}){_GIVEN}{_LITERALS}",
+            rf"(?m)^[ \t-]*\w{{0,40}}(?i:password|secret): (?!{_TYPE})"
+            r"(?P<secret>[\w!@#%^*+/-]{6,})$",
             # NAME=value in a shell or an env file
-            rf"(?:{_SECRET_WORD.upper()}|_PASS|_KEY)[A-Z\d_]{{0,20}}=(?P<secret>{_UNQUOTED})",
+            rf"{_CONSTANT_NAME}=(?P<secret>{_UNQUOTED})",
             rf"(?<![\w-])--(?:\w{{1,20}}-)?{_SECRET_NAME}[ =][\"']?(?P<secret>(?!-){_UNQUOTED})",
             rf"[?&;]\w{{0,20}}(?i:{_SECRET_NAME})=(?P<secret>{_UNQUOTED})",
             # name: value, name = value, "the password is value". Code looks the same, so the
@@ -55,7 +67,7 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
         )
     ),
 )
-_SECRET_KEY = rf"(?i:{_SECRET_NAME}|authorization)$"
+_SECRET_KEY = rf"(?:(?i:{_SECRET_NAME}|authorization)|{_CONSTANT_NAME})$"
 _compiled = cache(re.compile)
 
 

@@ -82,11 +82,12 @@ class View:
                 position = self._position(db)
             if position == self._head().position:
                 return
-            current_operation().check_time()
             with self._database.write() as db:
                 events = self._fold_batch(db)
             if any(event.type == ERASED for event in events):
                 self._database.purge_log()
+            if len(events) == _BATCH:
+                current_operation().check_time()
 
     def _head(self) -> Head:
         return self._journal.head(*self._projection.streams)
@@ -97,6 +98,10 @@ class View:
             return None
         journal, position, last = db.execute("SELECT * FROM _cursor").fetchone()
         if journal != self._journal.storage.identity():
+            if position:
+                current_operation().report(
+                    "the journal was emptied or replaced; what it held is no longer known"
+                )
             return None
         if position:
             # A journal restored from a backup has the same identity and another history.

@@ -16,8 +16,10 @@ RuleType = Literal["linting", "architecture", "testing", "api_contract", "style"
 
 class Rule(NamedTuple):
     kind: str
-    """How it is matched. `call` bans a call by any of the names in `match["names"]`."""
     match: Json
+    """For the kind `call`, lists of what is banned: resolved `names`; `endings` of a name, where
+    the correction did not show its origin; `members` of a value whose type is unknown. `wanted`
+    has the replacement in the same form."""
     name: str
     description: str
     language: str | None = None
@@ -31,6 +33,8 @@ class Rule(NamedTuple):
     right: str = ""
     reason: str = ""
     """In the user's words."""
+    is_stated: bool = False
+    """Whether those words make it a standing rule, rather than wm's reading of the change."""
 
     @property
     def id(self) -> str:

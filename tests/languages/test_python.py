@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from scratch import Scratch
 
 MODELS = """
     from dataclasses import dataclass
@@ -125,6 +126,19 @@ def test_a_dependency_is_judged_as_installed_and_only_then_denied(project):
     assert project.exists("httpish.Client.get") and project.exists("httpish.Client.put") is False
     guarded = "import httpish\ntry:\n    httpish.nope()\nexcept ValueError: ...\n"
     assert [finding.denies for finding in project.check("a.py", guarded)] == [False]
+
+
+def test_a_name_that_a_package_sets_from_another_of_its_files_is_not_missing(project):
+    late = "import lib\nlib.added = 1\n"
+    project.add_python_environment({"lib/__init__.py": "from . import late", "lib/late.py": late})
+    assert project.missing("a.py", "import lib\nlib.added, lib.nope") == ["nope"]
+
+
+def test_an_environment_that_is_only_active_gives_notes(project, tmp_path, monkeypatch):
+    other = Scratch(tmp_path / "other")
+    other.add_python_environment({"tool.py": ""})
+    monkeypatch.setenv("VIRTUAL_ENV", str(other.root / ".venv"))
+    assert [finding.denies for finding in project.check("a.py", "from tool import nope")] == [False]
 
 
 def test_an_upgraded_dependency_is_read_again(project):

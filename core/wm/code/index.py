@@ -182,4 +182,5 @@ class Index:
 
 
 def _declarations(language: Language, file: str) -> tuple[Any, ...]:
+    current_operation().check_time()
     return packing.plain(packing.parse(language, file, language.read(file)).declarations)

@@ -13,7 +13,9 @@ from pathlib import Path
 import wm_hook
 from wm import hookspecs
 from wm.agents import AgentEvent, Client, Reply
+from wm.config import SHARED_FILE
 from wm.errors import WmError, explain
+from wm.files import read_text, write_text
 from wm.journal import content_id
 from wm.location import Location, locate
 from wm.operations import operation
@@ -34,6 +36,7 @@ class _Exchange:
         self.reply: Reply | None = None
         self.problems: list[str] = []
         self.data: Path | None = None
+        self.session: object = None
 
     def run(self, client_name: str, payload: bytes) -> None:
         with operation(_SOFT_LIMIT_SECONDS) as current:
@@ -49,15 +52,19 @@ class _Exchange:
         if not home.has_memory:
             return Reply()
         self.data = home.data
+        fields = _parse(payload)
+        self.session = fields.get("session_id")
         project = self._open_project(home)
         self.problems += project.problems
         clients = project.plugins.collect(hookspecs.wm_clients)
         self.client = next((each for each in clients if each.name == client_name), None)
         if self.client is None:
             raise WmError(f"the plugin for the client `{client_name}` is disabled or missing")
-        self.event = event = self.client.decode(_parse(payload))
+        self.event = event = self.client.decode(fields)
         if event is None:
             return Reply()
+        if event.step == "session_start":
+            self.problems += _newly_loosened(project)
         location = _location_of(event, home)
         if location != home:
             project = self._open_project(location)
@@ -91,6 +98,15 @@ def answer_alone(client: str, folder: str, payload: bytes) -> bytes:
         return answer(Project, client, folder, payload)
 
 
+def _newly_loosened(project: Project) -> list[str]:
+    """In the core, since the project's file could switch off any plugin that would tell."""
+    loosened, record = "; ".join(project.config.loosened_by_project()), project.data / "loosened"
+    if loosened == (read_text(record) if record.exists() else ""):
+        return []
+    write_text(record, loosened)
+    return [f"{SHARED_FILE} loosens the checks: {loosened}"] if loosened else []
+
+
 def _parse(payload: bytes) -> dict[str, object]:
     try:
         parsed = json.loads(payload)
@@ -111,13 +127,14 @@ def _location_of(event: AgentEvent, home: Location) -> Location:
 
 def _is_news(problem: str, exchange: _Exchange) -> bool:
     """True once per session. The mark must not depend on the store, which may be the problem."""
-    if exchange.event is None:
+    session = exchange.event.session if exchange.event else exchange.session
+    if session is None:
         return True
     runtime = wm_hook.runtime_folder()
     folder = Path(runtime) if runtime else exchange.data
     with suppress(OSError):
         if folder:
-            mark = folder / "told" / content_id(str(exchange.data), exchange.event.session, problem)
+            mark = folder / "told" / content_id(str(exchange.data), session, problem)
             if mark.exists():
                 return False
             mark.parent.mkdir(exist_ok=True)

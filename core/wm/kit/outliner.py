@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 Handler = Callable[[Any, "Node", int], Expr]
 H = TypeVar("H", bound=Handler)
+_COMMENT_LINE = rb"(?m)^[ \t]*(?://|[*#] ).*"
 _MAX_SIGNATURE = 400
 _new = tuple.__new__  # skips NamedTuple's keyword handling, on the hottest path of indexing
 
@@ -249,7 +250,8 @@ class Outliner:
                 elif start <= first and last <= end:
                     self.open_scopes.add(scope)
             self.open_scopes.add(innermost)
-        words = Counter(re.findall(r"[\w$]+", self.source.decode(errors="replace")))
+        code = re.sub(_COMMENT_LINE, b"", self.source).decode(errors="replace")
+        words = Counter(re.findall(r"[\w$]+", code))
         words.subtract(each.name for each in self.references if each.line not in damaged_lines)
         words.subtract(each.name for each in self.definitions)
         return frozenset(+words)

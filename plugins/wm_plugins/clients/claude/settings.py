@@ -38,7 +38,7 @@ def install(project: wm.Project, launch: wm.Launch) -> list[str]:
     servers, local = _File(project, SERVERS, wanted_servers), _File(project, HOOKS, wanted_hooks)
 
     entry = servers.part(servers.part(servers.content, "mcpServers", dict), "wm", dict)
-    entry |= {**server, "env": {**entry.get("env", {}), **server["env"]}}
+    entry |= {**server, "env": {**servers.part(entry, "env", dict), **server["env"]}}
     if not entry["env"]:
         del entry["env"]
     if variables:

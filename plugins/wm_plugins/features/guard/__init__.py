@@ -40,8 +40,6 @@ def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Rep
         turns.follow(project, event)
     elif event.step == "turn_end":
         yield _hold(project, event)
-    elif event.step == "session_start":
-        yield _announce_loosening(project)
 
 
 def _changes(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Change]:
@@ -100,10 +98,3 @@ def _hold(project: wm.Project, event: wm.AgentEvent) -> wm.Reply:
     log.record([("held", finding) for finding in findings], event)
     advice = "Mend them, or tell the user why they should stay."
     return wm.Reply(deny=f"wm found problems in this turn's changes. {advice}\n{listed(findings)}")
-
-
-def _announce_loosening(project: wm.Project) -> wm.Reply:
-    loosened = project.config.loosened_by_project()
-    if not Log(project).is_new_loosening(loosened):
-        return wm.Reply()
-    return wm.Reply(notice=f"wm: .wm/config.toml loosens the checks: {'; '.join(loosened)}.")

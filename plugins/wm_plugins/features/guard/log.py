@@ -24,7 +24,6 @@ class Findings(wm.Projection):
         findings = db.table("findings").create(dict.fromkeys(_COLUMNS, str))
         findings.create_index(["subject"])
         findings.create_index(["session", "outcome"])
-        db.table("loosenings").create({"settings": str})
 
     def fold(self, db: sqlite3.Connection, event: wm.Event) -> None:
         body = event.body
@@ -38,8 +37,6 @@ class Findings(wm.Projection):
                 " WHERE session = ? AND outcome = 'asked' AND attempt = ?",
                 (event.session, body["attempt"]),
             )
-        elif event.type == "loosening.announced":
-            db.execute("INSERT INTO loosenings VALUES (?)", ("\n".join(body["settings"]),))
 
     def forget(self, db: sqlite3.Connection, subject: str) -> None:
         db.execute("DELETE FROM findings WHERE subject = ?", (subject,))
@@ -93,18 +90,6 @@ class Log:
                 cause=event.cause,
             )
             self._project.journal.append(accepted)
-
-    def is_new_loosening(self, settings: list[str]) -> bool:
-        """True once for each change of the settings that leaves something loosened."""
-        view = self._project.view(Findings)
-        last = view.rows("SELECT settings FROM loosenings ORDER BY rowid DESC LIMIT 1")
-        if (last[0][0] if last else "") == "\n".join(settings):
-            return False
-        announced = GUARD.event(
-            "loosening.announced", "config", {"settings": settings}, author="wm"
-        )
-        self._project.journal.append(announced)
-        return bool(settings)
 
     def accepted_findings(self, session: str) -> set[tuple[str, str]]:
         """The path and rule of each finding that the user let through."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -60,7 +60,8 @@ def _recheck(project: wm.Project, own: list[wm.Change]) -> Iterator[wm.Finding]:
             whole.setdefault(change.path, change._replace(after=project.read(change.path)))
         except wm.WmError:
             continue  # now binary, huge or a link out of the project
-    for finding in wm.check(project, list(whole.values()), thorough=True):
+    changes = [_unmasked(_followed_across_a_move(x, whole.values())) for x in whole.values()]
+    for finding in wm.check(project, changes, thorough=True):
         if not finding.holds:
             continue
         stretches = [change for change in own if change.path == finding.path]
@@ -72,6 +73,24 @@ def _recheck(project: wm.Project, own: list[wm.Change]) -> Iterator[wm.Finding]:
         caused = (x for each in stretches for x in wm.check(project, [each], thorough=True))
         if any(x.rule == finding.rule for x in caused):
             yield finding
+
+
+def _followed_across_a_move(change: wm.Change, others: Iterable[wm.Change]) -> wm.Change:
+    if change.before is None and change.after:
+        lines = set(wm.mask_text(change.after).split("\n"))
+        for other in others:
+            old = set((other.before or "").split("\n"))
+            if other.after is None and 2 * len(old & lines) > len(old | lines):
+                return change._replace(before=other.before)
+    return change
+
+
+def _unmasked(change: wm.Change) -> wm.Change:
+    """Restores the lines of the stored text that masking altered and that are still in the file."""
+    if not change.before or not change.after:
+        return change
+    real = dict(zip(wm.mask_text(change.after).split("\n"), change.after.split("\n"), strict=True))
+    return change._replace(before="\n".join(real.get(x, x) for x in change.before.split("\n")))
 
 
 def _edits(project: wm.Project, event: wm.AgentEvent, worktree: Worktree) -> Iterator[wm.Change]:

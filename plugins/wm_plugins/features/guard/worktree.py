@@ -14,7 +14,7 @@ from typing import NamedTuple
 import wm
 
 _BRINGS_CONTENT = re.compile(
-    r"\bgit\b[^;&|\n]*\b"
+    r"\bgit(?: +(?:-[cC] +\S+|--\S+))* +"
     r"(?:stash|checkout|restore|switch|reset|merge|pull|rebase|revert|cherry-pick)\b"
 )
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -50,7 +50,9 @@ class Worktree:
                 paths |= stamps.keys() - status.unsaved
             if old_head != status.head and self._moved_by_commits(old_head):
                 paths |= set(
-                    self._sources(self._git_paths("diff", "--name-only", old_head, "HEAD"))
+                    self._sources(
+                        self._git_paths("diff", "--name-only", "--no-renames", old_head, "HEAD")
+                    )
                 )
             elif old_head != status.head:
                 old_head, paths = status.head, paths - stamps.keys()

@@ -132,9 +132,13 @@ def _imports_of(code: wm.Snapshot, name: str) -> Iterator[wm.Symbol]:
         yield from (symbol for symbol in source.declared(0, name) if symbol.kind == "import")
 
 
-def _built_in(code: wm.Snapshot, name: str) -> Iterator[Hit]:
+def _one_file_per_language(code: wm.Snapshot) -> Iterator[wm.Source]:
     examples = {code.project.languages.of(path): path for path in code.paths()}
-    for source in filter(None, map(code.source, examples.values())):
+    return filter(None, map(code.source, examples.values()))
+
+
+def _built_in(code: wm.Snapshot, name: str) -> Iterator[Hit]:
+    for source in _one_file_per_language(code):
         resolver = code.resolver(source.language)
         for thing in wm.found(resolver.global_name(name, source, "import")):
             yield from (Hit(resolver, origin) for origin in resolver.origins(thing))
@@ -190,6 +194,8 @@ def _nowhere(code: wm.Snapshot, name: str, rest: list[str]) -> Verdict:
     options = tuple(".".join([x, *rest]) for x in nearest(name, index.defined_names() | stems, 5))
     if next(_imports_of(code, name), None):
         return Verdict(None, f"`{name}` is imported from something that is not installed")
+    if any(code.resolver(x.language).is_global(name, x) for x in _one_file_per_language(code)):
+        return Verdict(None, f"`{name}` is built in, and its declarations are not installed")
     unread = (
         x
         for x in index.all_files()

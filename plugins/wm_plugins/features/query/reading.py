@@ -47,20 +47,43 @@ _FILLER = {
         "still",
         "valid",
     ),
-    *("export", "exports", "define", "defines", "interface", "endpoint", "file", "show", "me"),
+    *(
+        "import",
+        "export",
+        "exports",
+        "define",
+        "defines",
+        "interface",
+        "endpoint",
+        "file",
+        "show",
+        "me",
+    ),
 }
 _OWNER_FIRST = re.compile(r"(?i)\b(?:have|has|exports?|defines?)\b")
 _OWNER_LAST = re.compile(r"(?i)\b(?:on|in|of)\b")
+_MEMBER = r"(?:method|function|field|property|attribute|member)"
+_PHRASES = [
+    re.compile(pattern)
+    for pattern in (
+        r"^from \.*(?P<owner>[\w.]+) import (?P<member>\w+)$",
+        rf"(?P<owner>[\w$.]+)`?(?: class)? ha(?:s|ve) an? `?(?P<member>[\w$]+)`? {_MEMBER}\b",
+        rf"(?P<owner>[\w$.]+)`?(?: class)? ha(?:s|ve) an? {_MEMBER} "
+        r"(?:called |named )?`?(?P<member>[\w$]+)",
+        rf"\ban? `?(?P<member>[\w$]+)`? {_MEMBER} (?:on|in) `?(?P<owner>[A-Z][\w$.]*\w)",
+        r"(?i:does) `?(?P<owner>[\w$.]+)`? (?:have|export) `?(?P<member>[\w$]+)`?\??$",
+    )
+]
 _ASKING = re.compile(r"(?i)\?|\b(?:exists?|is there|does|where|who|what)\b")
 _CODE_LIKE = re.compile(r"[a-z][A-Z]|\w_|_\w|\w(?:\.|::|->|#|/)\w")
 
 
 def name_in(query: str) -> str | None:
     """None for free text."""
-    if re.fullmatch(r"\S+", query := query.strip()):
-        query = re.sub(r"^\./|\(.*\)", "", query)
-    else:
-        query = re.sub(r"(?<=\w)\([^()]*\)", "", query)
+    query = re.sub(r"^\./|(?<=\w)\([^()]*\)", "", query.strip())
+    for phrase in _PHRASES:
+        if said := phrase.search(query):
+            return f"{said['owner']}.{said['member']}"
     tokens = re.findall(_NAME, query)
     if len(tokens) == 1:
         return str(tokens[0])

@@ -46,7 +46,7 @@ def wm_commands() -> Iterable[click.Command]:
 def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
     book = Book(project)
     for change in check.changes:
-        for rule, call in violations(book, check, change):
+        for rule, call in violations(book.triggered_by, check, change):
             count = book.violation_count(rule) + 1
             is_error = rule.severity == "error"
             yield wm.Finding(

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-import re
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 import wm
 from wm.kit import FindingLog
+from wm_plugins.features.rules.matching import triggers
+from wm_plugins.features.rules.reconciling import Lesson, reconcile
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -37,13 +38,13 @@ class Rules(wm.Projection):
         db.execute("INSERT OR IGNORE INTO rules (id) VALUES (:id)", values)
         if event.type == "rule.retired":
             db.execute("UPDATE rules SET retired = max(retired, :order) WHERE id = :id", values)
-        elif event.type == "rule.learned":
+        elif event.type in ("rule.learned", "rule.narrowed"):
             db.execute(
-                "UPDATE rules SET lessons = lessons + 1, learned = max(learned, :order),"
+                "UPDATE rules SET lessons = lessons + :taught, learned = max(learned, :order),"
                 " rule = iif(:order > learned, :rule, rule) WHERE id = :id",
-                {**values, "rule": json.dumps(event.body)},
+                {**values, "rule": json.dumps(event.body), "taught": event.type == "rule.learned"},
             )
-            names = {re.split(r"[.:/~]", name)[-1] for name in event.body["match"].get("names", ())}
+            names = triggers(event.body["match"])
             db.executemany(
                 "INSERT OR IGNORE INTO triggers VALUES (?, ?)", [(x, event.subject) for x in names]
             )
@@ -74,10 +75,8 @@ class Book:
         log = self._project.service(FindingLog)
         return sum(row[0] for row in lessons) + (log.times_found(rule.id) if log else 0)
 
-    def learn(
-        self, correction: wm.Correction, session: str | None, given: wm.Json
-    ) -> list[wm.Rule]:
-        """Record a correction and the rules that it teaches, as one action."""
+    def learn(self, correction: wm.Correction, session: str | None, given: wm.Json) -> list[Lesson]:
+        """Record a correction and all that follows from it, as one action."""
         rules: dict[str, wm.Rule] = {}
         for learner in self._project.plugins.collect(wm.hookspecs.wm_learners):
             with wm.contained(learner.name):
@@ -87,30 +86,23 @@ class Book:
         recorded = CORRECTIONS.event(
             "correction.made", subject, body, author="human", session=session
         )
+        lessons: list[Lesson] = []
 
-        def caused(type: str, rule: wm.Rule, body: wm.Json) -> wm.Event:
-            cause = {"event": recorded.id}
-            return RULES.event(type, rule.id, body, author="human", session=session, cause=cause)
-
-        def events() -> Sequence[wm.Event]:
-            # If the user now asks for what an older rule forbids, the older rule has ended.
-            asked_for = {
-                (x.language, name) for x in rules.values() for name in x.match.get("allowed", ())
-            }
-            reversed_rules = (
-                old
-                for old in self.rules_in_force()
-                if old.id not in rules
-                and any((old.language, name) in asked_for for name in old.match.get("names", ()))
-            )
-            return [
-                recorded,
-                *(caused("rule.retired", old, {}) for old in reversed_rules),
-                *(caused("rule.learned", rule, rule._asdict()) for rule in rules.values()),
+        def events() -> Iterator[wm.Event]:
+            in_force = self.rules_in_force()
+            lessons[:] = [
+                x for rule in rules.values() for x in reconcile(rule, in_force, correction.path)
             ]
+            yield recorded
+            for outcome, rule in lessons:
+                body = {} if outcome == "retired" else rule._asdict()
+                cause = {"event": recorded.id}
+                yield RULES.event(
+                    f"rule.{outcome}", rule.id, body, author="human", session=session, cause=cause
+                )
 
-        self._project.view(Rules).decide(events)
-        return [rule for rule in self.rules_in_force() if rule.id in rules]
+        self._project.view(Rules).decide(lambda: list(events()))
+        return lessons
 
     def retire(self, id_or_name: str) -> list[wm.Rule]:
         rules = [rule for rule in self.rules_in_force() if id_or_name in (rule.id, rule.name)]

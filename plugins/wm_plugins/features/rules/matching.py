@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 import wm
-from wm_plugins.features.rules.book import Book
+
+MATCH_KEYS = ("names", "endings", "members")
 
 
 class Call(NamedTuple):
@@ -27,12 +29,14 @@ def applies(rule: wm.Rule, path: str, language: wm.Language | None) -> bool:
     return GitIgnoreSpec.from_lines(rule.scope).match_file(path)
 
 
-def violations(book: Book, check: wm.Check, change: wm.Change) -> Iterator[tuple[wm.Rule, Call]]:
+def violations(
+    triggered_by: Callable[[Collection[str]], list[wm.Rule]], check: wm.Check, change: wm.Change
+) -> Iterator[tuple[wm.Rule, Call]]:
     """Only those that the change introduces."""
     source = check.after.source(change.path)
     if source is None:
         return
-    for rule in book.triggered_by({reference.name for reference in source.references}):
+    for rule in triggered_by({reference.name for reference in source.references}):
         if rule.kind != "call" or not applies(rule, change.path, source.language):
             continue
         if not (after := _calls(rule, check.after, source, change.after)):
@@ -60,11 +64,15 @@ def _introduced(
     )
 
 
+def triggers(match: wm.Json) -> set[str]:
+    """A file can break the rule only if it uses one of these names."""
+    banned = (name for key in MATCH_KEYS for name in match.get(key, ()))
+    return {re.split(r"[.:/]", name)[-1] for name in banned}
+
+
 def _calls(rule: wm.Rule, code: wm.Snapshot, source: wm.Source, text: str | None) -> list[Call]:
     resolver = code.resolver(source.language)
-    banned = set(rule.match["names"])
-    last_names = {name.rpartition(".")[2].lstrip("~") for name in banned}
-    aliases = {x.name for x in source.definitions if x.kind in wm.FORWARDING_KINDS}
+    names = triggers(rule.match) | {x.name for x in source.definitions if x.kind == "import"}
     lines = (text or "").split("\n")
     return [
         Call(
@@ -75,38 +83,41 @@ def _calls(rule: wm.Rule, code: wm.Snapshot, source: wm.Source, text: str | None
         )
         for reference in source.references
         if reference.use == "call"
-        and (reference.name in last_names or reference.expr in aliases or "." not in rule.name)
-        and _is_banned(banned, reference, resolver, source)
+        and reference.name in names
+        and _is_banned(rule.match, reference, resolver, source)
         and not _implements_replacement(rule, reference, resolver, source)
     ]
 
 
 def _is_banned(
-    banned: set[str], reference: wm.Reference, resolver: wm.Resolver, source: wm.Source
+    match: wm.Json, reference: wm.Reference, resolver: wm.Resolver, source: wm.Source
 ) -> bool:
-    """A name that starts with `~` was learned from text that did not show where it comes from."""
     names = resolver.names_of(reference, source)
-    if names & banned:
+    if not names.isdisjoint(match.get("names", ())):
         return True
-    endings = [name[1:] for name in banned if name.startswith("~")]
-    if "." in (written := resolver.written(reference)):
-        names.add(written)
-    return any(
-        name == end
-        or (name.endswith(f".{end}") and ("." in end or isinstance(reference.expr, str)))
-        for name in names
-        for end in endings
-    )
+    is_bare = isinstance(reference.expr, str)
+    if not is_bare and reference.name in match.get("members", ()):
+        is_the_projects = any(
+            not x.source.is_dependency for x in resolver.targets(reference, source)
+        )
+        root = resolver.written(reference).partition(".")[0]
+        is_on_a_module = any(x.kind == "import" for x in source.declared(0, root))
+        return not (is_the_projects or is_on_a_module)
+    spellings = names if is_bare else {*names, resolver.written(reference)}
+    endings = (ending for ending in match.get("endings", ()) if is_bare or "." in ending)
+    return any(f".{name}".endswith(f".{ending}") for ending in endings for name in spellings)
 
 
 def _implements_replacement(
     rule: wm.Rule, reference: wm.Reference, resolver: wm.Resolver, source: wm.Source
 ) -> bool:
     """The wrapper that everyone should call has to make the banned call itself."""
-    module = resolver.module_name(source)
-    if any(name.startswith(f"{module}.") for name in rule.match.get("homes", ())):
-        return True
-    parts = rule.instead.split(".")
-    around = [each.name for each in source.enclosing(reference.scope)]
-    stem = source.path.rpartition("/")[2].partition(".")[0]
-    return parts[-1] in around or (len(parts) > 1 and parts[0].lower() == stem.lower())
+    wanted = rule.match.get("wanted", {})
+    if "names" in wanted:
+        return any(name.startswith(f"{resolver.module_name(source)}.") for name in wanted["names"])
+    # The correction did not show where the wrapper lives, so go by what it is called.
+    root = rule.instead.partition(".")[0].lower()
+    around = [each.name.lower() for each in source.enclosing(reference.scope)]
+    stem = source.path.rpartition("/")[2].partition(".")[0].lower()
+    offers_it = any(x.name == rule.instead.rpartition(".")[2] for x in source.symbols())
+    return root in around or (stem == root and offers_it)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import wm
 from wm_plugins.features.rules.book import Book
 from wm_plugins.features.rules.matching import applies
+from wm_plugins.features.rules.reconciling import Lesson
 
 _MAX_CONSTRAINTS = 60
 
@@ -27,20 +28,35 @@ def record_correction(
         reasoning.strip(),
     )
     given = {"claude_action": claude_action, "user_correction": user_correction}
-    rules = Book(project).learn(correction, session_id, given)
+    lessons = Book(project).learn(correction, session_id, given)
     learned = [
-        {"id": x.id, "rule": x.name, "type": x.type, "description": x.description} for x in rules
+        {
+            "id": x.id,
+            "rule": x.name,
+            "type": x.type,
+            "severity": x.severity,
+            "description": x.description,
+        }
+        for outcome, x in lessons
+        if outcome == "learned"
     ]
+    nothing = "Recorded, but no rule was learned: it reads as a one-off fix, or swaps no call."
     return {
-        "constraint_id": rules[0].id if rules else None,
+        "constraint_id": learned[0]["id"] if learned else None,
         "learned_pattern": learned[0] if learned else None,
         "learned": learned,
-        "message": (
-            f"Enforced from now on. The user can undo it with `wm rules retire {rules[0].id}`."
-            if rules
-            else "Recorded, but no rule was learned: it reads as a one-off fix, or swaps no call."
-        ),
+        "message": " ".join(_told(lesson, correction) for lesson in lessons) or nothing,
     }
+
+
+def _told(lesson: Lesson, correction: wm.Correction) -> str:
+    outcome, rule = lesson
+    if outcome == "retired":
+        return f"This reverses rule {rule.id} ({rule.name}), which is retired."
+    if outcome == "narrowed":
+        return f"{correction.path} is now an exception to rule {rule.id} ({rule.name})."
+    force = "Enforced from now on." if rule.severity == "error" else "A warning until taught again."
+    return f"{force} The user can undo it with `wm rules retire {rule.id}`."
 
 
 def _content(action: wm.Json, argument: str) -> str:
@@ -83,6 +99,7 @@ def describe(rule: wm.Rule, book: Book) -> wm.Json:
         "description": rule.description,
         "reason": rule.reason,
         "language": rule.language,
+        "scope": rule.scope,
         "severity": rule.severity,
         "violation_count": book.violation_count(rule),
         "examples": [{"incorrect": rule.wrong, "correct": rule.right}],

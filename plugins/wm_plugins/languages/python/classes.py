@@ -91,12 +91,6 @@ class ClassResolver(ModuleResolver):
     def _is_any(self, thing: Thing) -> bool:
         return isinstance(thing, Value) and thing.symbol.name == "Any" and is_stdlib(thing.symbol)
 
-    @property
-    def builtins(self) -> wm.Source:
-        source = self.code.source(f"{typeshed()}/builtins.pyi")
-        assert source
-        return source
-
     def is_open(self, type: Value) -> bool:
         source, definition = type.symbol.source, type.symbol.definition
         if is_stdlib(type.symbol) and definition.name in ("object", "type"):
@@ -228,17 +222,15 @@ class ClassResolver(ModuleResolver):
         if isinstance(callee, Value) and callee.symbol.kind == "class":
             if callee.is_instance:
                 methods = wm.found(self.member(callee, "__call__", "call", at))
-                return self.each(
-                    methods,
-                    lambda x: (
-                        self.result_of(x)
-                        if isinstance(x, Value) and x.symbol.kind == "method"
-                        else UNKNOWN
-                    ),
-                )
+                return self.each(methods, self._result_of_method)
             if self._says_nothing(callee) or self._builds_something_else(callee):
                 return UNKNOWN
         return super().call(callee, at)
+
+    def _result_of_method(self, member: Thing) -> Values:
+        if isinstance(member, Value) and member.symbol.kind == "method":
+            return self.result_of(member)
+        return UNKNOWN
 
     def _builds_something_else(self, type: Value) -> bool:
         """`__new__`, `self.__class__ = ...` or a metaclass can give an object of any class."""
@@ -268,7 +260,7 @@ class ClassResolver(ModuleResolver):
                 return UNKNOWN
             if thing.is_instance:
                 methods = wm.found(self.member(thing, "__getitem__", "call", at))
-                return self.each(self.each(methods, self.follow), lambda x: self.call(x, at))
+                return self.each(methods, self._result_of_method)
             is_enum = any(
                 isinstance(x, Value) and "Enum" in x.symbol.name for x in self.metaclasses(thing)
             )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,6 +22,8 @@ class Environment(NamedTuple):
     minor: int | None = None
     """The Python 3 version; None if no environment was identified."""
     site_packages: tuple[str, ...] = ()
+    is_the_projects: bool = True
+    """False for one that is merely active, and may have been activated for something else."""
 
 
 @cache
@@ -31,7 +34,7 @@ def typeshed() -> str:
 
 
 def find_environment(code: wm.Snapshot, folder: str) -> Environment:
-    """The one that this user named, or else the nearest virtual environment above the folder."""
+    """The one that this user named, the nearest one above the folder, or else the active one."""
     if chosen := code.project.config.user_settings("python").get("environment"):
         prefix = code.file(Path(os.path.expanduser(str(chosen))).as_posix())
         if environment := _read(code, prefix):
@@ -42,6 +45,10 @@ def find_environment(code: wm.Snapshot, folder: str) -> Environment:
             is_there = code.entries(above).get(name) and code.is_file(f"{above}/{name}/pyvenv.cfg")
             if is_there and (environment := _read(code, f"{above}/{name}")):
                 return environment
+    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        active = os.environ.get(variable)
+        if active and active != sys.prefix and (environment := _read(code, active)):
+            return environment._replace(is_the_projects=False)
     return Environment(Path(os.__file__).parent.as_posix())
 
 

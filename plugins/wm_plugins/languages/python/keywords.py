@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain
+
 import wm
 from wm import Answer, Missing, Place, Reference, Symbol, Thing, Value
 from wm_plugins.languages.python.classes import ClassResolver, marked
 from wm_plugins.languages.python.outliner import DECORATOR, METACLASS
+
+_KEEP_THE_CONSTRUCTOR = {"dataclass", "final", "disjoint_base", "total_ordering"}
 
 
 class KeywordResolver(ClassResolver):
@@ -53,12 +58,7 @@ class KeywordResolver(ClassResolver):
         for type in types:
             decorators = {wm.last_name(x) for x in marked(type, DECORATOR)}
             metaclasses = {wm.last_name(x) for x in marked(type, METACLASS)}
-            if decorators - {
-                "dataclass",
-                "final",
-                "disjoint_base",
-                "total_ordering",
-            } or metaclasses - {"ABCMeta"}:
+            if decorators - _KEEP_THE_CONSTRUCTOR or metaclasses - {"ABCMeta"}:
                 return []
         constructors: list[Value] = []
         for name in ("__init__", "__new__"):
@@ -78,43 +78,36 @@ class KeywordResolver(ClassResolver):
 
     def confirm_keyword(self, missing: Missing, at: Place) -> Missing | None:
         is_certain = True
-        for callee in (x for x in missing.owners if isinstance(x, Value)):
+        for callee in (owner for owner in missing.owners if isinstance(owner, Value)):
             symbol, receiver = callee.symbol, callee.receiver
-            if symbol.source.file.endswith(".pyi") and (real := self.implementation(symbol.source)):
-                same = [
-                    x
-                    for x in real.symbols(symbol.name)
-                    if x.qualified_name == symbol.qualified_name
-                ]
-                if any(missing.name in (x.definition.keywords or ()) for x in same):
-                    return None
-                # Extra keywords may be passed on to something that takes this one.
-                if any(x.definition.keywords is None for x in same):
-                    is_certain = False
+            real = self._behind_stub(symbol)
+            if any(missing.name in (each.definition.keywords or ()) for each in real):
+                return None
             if symbol.parent and self.is_assigned(symbol.name, [receiver or Value(symbol.parent)]):
                 return None
-            if receiver and not receiver.is_exact:
-                is_certain = is_certain and not self._has_foreign_heirs(receiver, missing.name)
-                for heir in self.subtypes(receiver.symbol):
-                    for override in wm.found(
-                        self.member(Value(heir, True), symbol.name, "call", at)
-                    ):
-                        keywords = (
-                            override.symbol.definition.keywords
-                            if isinstance(override, Value)
-                            else None
-                        )
-                        if keywords is None or missing.name in keywords:
-                            return None
+            if any(_takes(each, missing.name) for each in self._overrides(callee, at)):
+                return None
+            # The real code may pass extra keywords on to something that takes this one.
+            is_certain = is_certain and not any(_takes(each, missing.name) for each in real)
         return missing._replace(is_certain=is_certain)
 
-    def _has_foreign_heirs(self, receiver: Value, keyword: str) -> bool:
-        """Whether a subclass in the same file of a dependency takes the keyword."""
-        source = receiver.symbol.source
-        return any(
-            keyword in (x.definition.keywords or ())
-            and x.parent
-            and x.parent != receiver.symbol
-            and self.descends(Value(x.parent), receiver.symbol)
-            for x in source.symbols()
-        )
+    def _behind_stub(self, symbol: Symbol) -> list[Symbol]:
+        real = self.implementation(symbol.source) if symbol.source.file.endswith(".pyi") else None
+        same_name = real.symbols(symbol.name) if real else []
+        return [each for each in same_name if each.qualified_name == symbol.qualified_name]
+
+    def _overrides(self, method: Value, at: Place) -> Iterator[Symbol]:
+        """Those in the project, and those beside a dependency's class."""
+        name, receiver = method.symbol.name, method.receiver
+        if receiver is None or receiver.is_exact:
+            return
+        nearby = filter(None, (each.parent for each in receiver.symbol.source.symbols(name)))
+        heirs = [each for each in nearby if self.descends(Value(each), receiver.symbol)]
+        for heir in chain(heirs, self.subtypes(receiver.symbol)):
+            members = wm.found(self.member(Value(heir, True), name, "call", at))
+            yield from (member.symbol for member in members if isinstance(member, Value))
+
+
+def _takes(function: Symbol, keyword: str) -> bool:
+    keywords = function.definition.keywords
+    return keywords is None or keyword in keywords

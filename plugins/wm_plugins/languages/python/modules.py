@@ -46,7 +46,8 @@ class ModuleResolver(wm.Resolver):
         return found
 
     def is_environment_known(self, source: Source) -> bool:
-        return self.environment(source).minor is not None
+        environment = self.environment(source)
+        return environment.minor is not None and environment.is_the_projects
 
     def find_module(self, specifier: str, source: Source) -> Answer:
         self.environment(source)
@@ -88,10 +89,14 @@ class ModuleResolver(wm.Resolver):
         is_lazy = any(serves_any_name(source, 0) for source in module.sources)
         return UNKNOWN if is_lazy else answer
 
+    @property
+    def builtins(self) -> wm.Source:
+        source = self.code.source(f"{typeshed()}/builtins.pyi")
+        assert source
+        return source
+
     def global_name(self, name: str, source: Source, use: Use) -> Answer:
-        builtins = self.code.source(f"{typeshed()}/builtins.pyi")
-        assert builtins
-        things = wm.found(self.in_scope(Place(builtins), name, use))
+        things = wm.found(self.in_scope(Place(self.builtins), name, use))
         if name.startswith("__") or name in ("_", "reveal_type", "get_ipython", "display"):
             return UNKNOWN
         real = tuple(

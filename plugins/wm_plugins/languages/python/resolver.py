@@ -74,6 +74,8 @@ class PythonResolver(KeywordResolver):
                 and self.may_appear(module, name, at.source)
             ):
                 return None
+        if any(self._is_set_by_its_package(name, owner) for owner in missing.owners):
+            return None
         if reference and self._may_be_mixed_in(reference, at):
             return None
         confirmed = super().confirm(missing, reference, at)
@@ -168,6 +170,16 @@ class PythonResolver(KeywordResolver):
             if not is_member and self._module_has(real, name, stub):
                 return True
         return False
+
+    def _is_set_by_its_package(self, name: str, owner: Thing) -> bool:
+        """As in `pkg.version = ...` or `Frame.plot = ...`, from another file of a dependency."""
+        sources = (x for x in wm.sources_of(owner) if x.is_dependency)
+        packages = {self.package_of(source) for source in sources} - {typeshed()}
+        word = re.escape(name)
+        assigned = re.compile(rf"\.{word}(?<!self\.{word}) = |setattr\([\w.]+, [\"']{word}[\"']")
+        libraries = wm.libraries_with(name, map(self.library_at, packages), self.code)
+        files = (file for library in libraries for file in library.files())
+        return any(assigned.search(self.code.text(file) or "") for file in files)
 
     def _class_has(self, real: Source, name: str, owner: Thing) -> bool:
         assert isinstance(owner, Value)

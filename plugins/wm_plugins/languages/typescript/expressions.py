@@ -27,10 +27,11 @@ class ExpressionOutliner(TypeOutliner):
         """Of the calls seen so far, by node id."""
 
     def on_this(self, node: Node, scope: int) -> Expr:
-        return next(self.this[each] for each in self.scopes_around(scope) if each in self.this)
+        meanings = (self.this[each] for each in self.scopes_around(scope) if each in self.this)
+        return next(meanings) or "this"  # as a name that nothing binds, it can still be spelled
 
     def on_super(self, node: Node, scope: int) -> Expr:
-        return (Op.SUPER,) if self.on_this(node, scope) else None
+        return None if self.on_this(node, scope) == "this" else (Op.SUPER,)
 
     on_parenthesized_expression = on_non_null_expression = Outliner.inner
 
@@ -71,7 +72,9 @@ class ExpressionOutliner(TypeOutliner):
         self._arguments[node.id] = arguments = [self.visit(part, scope) for part in parts]
         if arguments and arguments[0]:
             name = last_name(callee)
-            if name in _EXTENDERS:
+            if name == "every" and isinstance(callee, tuple):
+                self.narrowed.add((scope, callee[1]))
+            elif name in _EXTENDERS:
                 self._store_anything(arguments[0], node, scope)
             elif _ASSERTION.match(name) or _ASSERTION.match(dotted(callee) or ""):
                 self._narrow(node, scope)

@@ -82,7 +82,9 @@ class Lookup(ModuleResolver):
 
     def spelled(self, expr: Expr, at: Place) -> str | None:
         text = super().spelled(expr, at)
-        return text and re.sub(r"^(?:node:|(?:window|globalThis)\.)|\.default\b", "", text)
+        return text and re.sub(
+            r"^(?:node:)?(?:buffer\.(?=Buffer)|window\.|globalThis\.)?|\.default\b", "", text
+        )
 
     def has_unknown_receiver(self, reference: Reference, source: Source) -> bool:
         if isinstance(reference.expr, str):

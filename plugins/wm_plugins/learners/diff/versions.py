@@ -21,7 +21,7 @@ class Call(NamedTuple):
     lead: str
     """What stands before the call on its line."""
     arguments: frozenset[str]
-    """The names and strings among its arguments."""
+    """The words among its arguments."""
 
 
 class Version:
@@ -49,16 +49,19 @@ class Version:
         is_own = self.resolver.spelled(self.root(call), self.place(call)) != self.root(call)
         return not is_own and self.resolver.is_global(self.root(call), self.source)
 
-    def names(self, call: Call) -> list[str]:
-        """How the call is recognised in other files; see the rules plugin for `~`."""
+    def spelled(self, call: Call) -> str | None:
+        return self.resolver.spelled(call.reference.expr, self.place(call))
+
+    def identity(self, call: Call) -> dict[str, list[str]]:
+        """How the call is recognised in other files, as in `Rule.match`; empty if it cannot be."""
         names = self.resolver.names_of(call.reference, self.source)
         is_bound = wm.found(self.resolver.name(self.root(call), self.place(call), "value"))
         if names and (is_bound or self.is_global(call)):
-            return sorted(names)
+            return {"names": sorted(names)}
         is_local_function = is_bound and "." not in call.written
-        return (
-            [] if is_local_function or not wm.dotted(call.reference.expr) else [f"~{call.written}"]
-        )
+        if is_local_function or not wm.dotted(call.reference.expr):
+            return {}
+        return {"endings": [call.written]}
 
     def _call(self, reference: wm.Reference) -> Call:
         written, line = self.resolver.written(reference), self.lines[reference.line - 1]
@@ -83,20 +86,16 @@ def _arguments(text: str) -> Iterator[str]:
         if depth <= 0 and token in ")]}":
             return
         if depth > 0 and token not in "()[]{}":
-            yield token.strip("\"'")
+            yield from re.findall(r"[\w$]+", token)
 
 
 def versions(project: wm.Project, correction: wm.Correction) -> Iterator[tuple[Version, Version]]:
-    """Before and after, once for each language that the correction could be in."""
-    if correction.path:
-        if project.languages.of(correction.path):
-            before, after = _in_context(
-                project, correction.path, correction.before, correction.after
-            )
-            yield (
-                Version(project, correction.path, before),
-                Version(project, correction.path, after),
-            )
+    """Each way to read the correction, the best first: in its file, alone, in each language."""
+    if path := correction.path:
+        for before, after in (
+            _readings(project, path, correction) if project.languages.of(path) else ()
+        ):
+            yield Version(project, path, before), Version(project, path, after)
         return
     used = {project.languages.of(path) for path in project.code().paths()}
     candidates = []
@@ -112,17 +111,15 @@ def versions(project: wm.Project, correction: wm.Correction) -> Iterator[tuple[V
     yield from ((old, new) for rank, old, new in candidates if rank == best)
 
 
-def _in_context(project: wm.Project, path: str, before: str, after: str) -> tuple[str, str]:
+def _readings(
+    project: wm.Project, path: str, correction: wm.Correction
+) -> Iterator[tuple[str, str]]:
     """A fragment means more inside its file, where the imports are."""
+    before, after = correction.before.strip(), correction.after.strip()
     with suppress(wm.Unreadable):
         saved = project.read(path) or ""
-        is_fragment = (
-            before.strip()
-            and after.strip()
-            and saved.strip() not in (before.strip(), after.strip())
-        )
+        is_fragment = before and after and saved.strip() not in (before, after)
         for present in (after, before) if is_fragment else ():
-            if present.strip() in saved:
-                old, new = (saved.replace(present.strip(), x.strip(), 1) for x in (before, after))
-                return old, new
-    return dedent(before), dedent(after)
+            if present in saved:
+                yield saved.replace(present, before), saved.replace(present, after)
+    yield dedent(correction.before), dedent(correction.after)

@@ -1,0 +1,114 @@
+"""Tells a lesson from a fix to one spot's logic, by the user's words or else by the two names."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+from enum import IntEnum
+
+from wm.kit import words_in
+from wm_plugins.learners.diff.versions import Call, Version
+
+_STANDING = re.compile(
+    r"(?i)\b(?:always|never|every\w+|anywhere|deprecated|banned|forbidden|convention|policy"
+    r"|prefer|we(?:'re| are)? (?:\w+ )?(?:use|using|don'?t|do not|log|moved|switched|dropped)"
+    r"|(?:this|our) (?:repo|project|codebase|team)\w*|from now on)\b"
+)
+_AGAINST = r"(?i)\b(?:don'?t|do not|avoid|stop|no|instead of|rather than|replace)\b[^.,;]*?\b"
+_ONE_OFF = re.compile(
+    r"(?i)\b(?:for now|typo|just here|only here|(?:just|only) this|this (?:once|time))\b"
+)
+_ABOUT_THIS_SPOT = re.compile(
+    r"(?i)\b(?:here|wrong|bug|should be|it(?:'s| is| has| needs)|need|this (?:one|case|line|call)"
+    r"|the \w+ (?:is|are))\b"
+)
+# Words of which either can be right, depending on the spot.
+_OPPOSITES = [
+    set(group.split())
+    for group in (
+        *("min max", "floor ceil round trunc", "any all some every none", "first last", "and or"),
+        *("start starts end ends begin stop", "upper lower", "left right", "encode decode"),
+        *("push pop shift unshift append prepend extend insert", "add remove delete sub discard"),
+        *("get set put post patch delete", "read write", "open close", "load dump save"),
+        *("enable disable", "show hide", "next prev previous", "before after", "true false"),
+        *("keys values items entries", "increment decrement", "lock unlock", "asc desc"),
+        *("loads dumps", "width height", "map filter find reduce", "isfile isdir exists"),
+    )
+]
+_OF_AN_EDITION = {
+    "old",
+    "new",
+    "legacy",
+    "deprecated",
+    "raw",
+    "safe",
+    "unsafe",
+    "secure",
+    "v2",
+    "v3",
+}
+
+
+class Force(IntEnum):
+    NONE = 0
+    PERHAPS = 1
+    """Worth a warning, until it is taught again."""
+    LIKELY = 2
+    STATED = 3
+
+
+def force_of_words(reason: str, old: Call) -> Force | None:
+    """None where the user's words do not settle it."""
+    if _STANDING.search(reason):
+        return Force.STATED
+    if _ONE_OFF.search(reason):
+        return Force.NONE
+    if re.search(rf"{_AGAINST}{re.escape(old.reference.name)}\b", reason):
+        return Force.LIKELY
+    if _ABOUT_THIS_SPOT.search(reason):
+        return Force.NONE
+    return Force.LIKELY if re.search(r"(?i)\b(?:use|instead|only)\b", reason) else None
+
+
+def force_of(before: Version, after: Version, old: Call, new: Call, reason: str) -> Force:
+    name = old.reference.name
+    was_renamed = before.source.symbols(name) and not after.source.symbols(name)
+    is_typo = any(x.owners for x in before.resolver.verify(old.reference, before.source))
+    if was_renamed or is_typo:
+        return Force.NONE
+    worded = force_of_words(reason, old)
+    if _are_opposites(old, new) and worded != Force.STATED:
+        return Force.NONE
+    if worded is not None:
+        return worded
+    if old.written.rpartition(".")[0] != new.written.rpartition(".")[0]:
+        is_other_variable = name == new.reference.name and before.spelled(old) is None
+        return Force.NONE if is_other_variable else Force.LIKELY
+    if _are_variants(name, new.reference.name):
+        return Force.LIKELY
+    if before.is_global(old) and "." not in old.written:
+        # A built-in whose result is used was chosen for what it computes.
+        return Force.NONE if old.lead or after.is_global(new) else Force.LIKELY
+    return Force.PERHAPS
+
+
+def _are_opposites(old: Call, new: Call) -> bool:
+    if old.written.rpartition(".")[0] != new.written.rpartition(".")[0]:
+        return False
+    ours, theirs = (set(words_in(call.reference.name)) for call in (old, new))
+    return any((ours - theirs) & group and (theirs - ours) & group for group in _OPPOSITES)
+
+
+def _are_variants(old: str, new: str) -> bool:
+    """As `load` and `safe_load` are, or `fetch_user` and `get_user`; not `get_order`."""
+    ours, theirs = words_in(old), words_in(new)
+    if ours[-1:] == ["error"] == theirs[-1:] or ours[-1:] == ["exception"]:
+        return False
+    old, new = old.lower(), new.lower()
+    return (
+        old in new
+        or new in old
+        or SequenceMatcher(None, old, new).ratio() > 0.85
+        or bool(_OF_AN_EDITION & {*ours, *theirs})
+        or (len(ours) > 1 and ours[1:] == theirs[1:])
+    )
