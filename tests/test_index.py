@@ -24,6 +24,11 @@ def test_ignored_files_and_dependencies_are_left_out(either):
     assert sorted(either.open().code().paths()) == ["a.py", "sub/keep.gen.py", "日本 語/b.tsx"]
 
 
+def test_a_vendor_folder_is_the_projects_own_unless_a_tool_made_it(either):
+    either.write_all({"web/vendor/a.js": "", "api/vendor/b/b.go": "", "api/vendor/modules.txt": ""})
+    assert either.open().code().paths() == ["web/vendor/a.js"]
+
+
 def test_answers_follow_the_files_without_a_seed(either):
     either.write("a.py", "def one(): ...\n")
     either.run("seed")

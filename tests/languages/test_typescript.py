@@ -107,6 +107,18 @@ def test_a_required_package_may_have_more_than_it_declares(project):
     assert project.missing("main.js", code) == []
 
 
+def test_barrels_that_export_each_other_hide_nothing(project):
+    project.write_all(
+        {
+            "a.ts": 'export * from "./b";\nexport * from "./c";',
+            "b.ts": 'export * from "./a";',
+            "c.ts": "export const real = 1;",
+        }
+    )
+    code = 'import { real } from "./a";\nimport { real as same, nope } from "./b";'
+    assert project.missing("main.ts", code) == ["nope"]
+
+
 def test_jsx_components_are_references(project):
     project.write("ui.tsx", "export const Button = () => <b />;")
     assert project.missing(

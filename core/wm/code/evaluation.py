@@ -28,6 +28,7 @@ from wm.code.values import (
 T = TypeVar("T")
 _UNASKED: Any = object()
 _MAX_DEPTH = 48
+_NO_DEPTH = 1 << 30
 _MAX_ALTERNATIVES = 24
 _NOTHING = (Op.NOTHING,)
 _FINAL_KINDS = TYPE_KINDS | FUNCTION_KINDS | {"namespace"}
@@ -47,6 +48,9 @@ class Evaluator:
         self.language = language
         self._known: dict[Hashable, Any] = {}
         self._depth = 0
+        self._assumed: dict[Hashable, int] = {}
+        """Answers that hold only while a question at some depth is still open; see `once`."""
+        self._rests_on = _NO_DEPTH
 
     # Lookup rules
 
@@ -392,19 +396,39 @@ class Evaluator:
         return union if len(union) <= _MAX_ALTERNATIVES else UNKNOWN
 
     def once(self, key: Hashable, compute: Callable[[], T], circular: Any = UNKNOWN) -> T:
-        """Compute once per snapshot. A question that leads back to itself gets `circular`."""
-        result: T = self._known.get(key, _UNASKED)
+        """Compute once per snapshot. A question that leads back to itself gets `circular`.
+
+        A `Missing` for `circular` suits a search through wildcards. What is concluded from that
+        assumption is kept only until the question that made it is answered.
+        """
+        known = self._known
+        result: T = known.get(key, _UNASKED)
         if result is not _UNASKED:
+            if self._assumed and key in self._assumed:
+                self._rests_on = min(self._rests_on, self._assumed[key])
             return result
-        if self._depth > _MAX_DEPTH:
+        if self._depth > _MAX_DEPTH and isinstance(circular, tuple):
             return cast(T, UNKNOWN if isinstance(circular, Missing) else circular)
-        self._known[key] = circular
-        self._depth += 1
+        known[key], depth, outer = circular, self._depth, self._rests_on
+        if isinstance(circular, Missing):
+            self._assumed[key] = depth
+        self._depth, self._rests_on = depth + 1, _NO_DEPTH
         try:
-            result = self._known[key] = compute()
+            result = known[key] = compute()
         except BaseException:
-            del self._known[key]
+            del known[key]
             raise
         finally:
-            self._depth -= 1
+            rests_on = self._rests_on
+            self._depth, self._rests_on = depth, min(outer, rests_on) if rests_on < depth else outer
+            if self._assumed:
+                self._settle(key, depth, rests_on)
         return result
+
+    def _settle(self, key: Hashable, depth: int, rests_on: int) -> None:
+        if rests_on < depth:
+            self._assumed[key] = rests_on
+        elif self._assumed.pop(key, None) is not None and rests_on == depth:
+            for provisional in [x for x, since in self._assumed.items() if since >= depth]:
+                del self._assumed[provisional]
+                self._known.pop(provisional, None)

@@ -66,7 +66,7 @@ class Index:
 
     def all_files(self) -> list[str]:
         """Every file of the checkout, source or not."""
-        return list_files(self._location, self._languages.dependency_folders)
+        return list_files(self._location, self._languages)
 
     def defined_names(self) -> set[str]:
         return self._stored(self._store.defined_names)
@@ -94,7 +94,7 @@ class Index:
 
     def is_dependency(self, file: str) -> bool:
         path = file.removeprefix(f"{self.root}/")
-        return path == file or not self._languages.dependency_folders.isdisjoint(path.split("/"))
+        return path == file or self._languages.is_in_dependency(self.root, path)
 
     def _remember_on_disk(self, key: str, version: str, compute: Callable[[], Any]) -> Any:
         if frozen := self._stored(lambda: self._store.memo(key, version)):

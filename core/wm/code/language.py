@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from wm.files import Unreadable, decode, read_bytes
+from wm.files import Unreadable, decode, read_bytes, stamp
 from wm.operations import current_operation
 
 
@@ -24,7 +24,8 @@ class Language(NamedTuple):
     """Built with a text and its suffix; `outline()` gives the Outline. See `wm.kit.Outliner`."""
     resolver: str = "wm:Resolver"
     dependency_folders: tuple[str, ...] = ()
-    """Names of folders that hold other people's code. These are read on demand, never indexed."""
+    """Names of folders that hold other people's code. These are read on demand, never indexed.
+    A common name needs proof: `vendor/modules.txt` means a `vendor` in which that glob matches."""
     encoding: Callable[[bytes], str] = json.detect_encoding
 
     def suffix_of(self, path: str) -> str:
@@ -62,6 +63,11 @@ def _fingerprint(module: str) -> str:
     return f"{crc32(b''.join(file.read_bytes() for file in files)):x}"
 
 
+@lru_cache(256)
+def _holds(folder: str, pattern: str, folder_stamp: str | None) -> bool:
+    return any(Path(folder).glob(pattern))
+
+
 class Languages:
     def __init__(self, languages: Iterable[Language]) -> None:
         self.all = list(languages)
@@ -74,7 +80,22 @@ class Languages:
                         f"languages {first.name} and {language.name} both claim {suffix}; "
                         f"{first.name} is used"
                     )
-        self.dependency_folders = {name for each in self.all for name in each.dependency_folders}
+        folders = [x.partition("/") for each in self.all for x in each.dependency_folders]
+        self.dependency_folders = {name for name, _, proof in folders if not proof}
+        self._proofs = [(f"/{name}/", proof) for name, _, proof in folders if proof]
+        self.dependency_marks = [f"/{name}/" for name, _, _ in folders]
+        """A path with none of these is surely the project's own."""
+
+    def is_in_dependency(self, root: str, path: str) -> bool:
+        if not self.dependency_folders.isdisjoint(path.split("/")):
+            return True
+        path = f"/{path}"
+        for name, proof in self._proofs:
+            if name in path:
+                folder = root + path[: path.index(name) + len(name)]
+                if _holds(folder, proof, stamp(folder)):
+                    return True
+        return False
 
     def of(self, path: str) -> Language | None:
         return self._by_suffix.get(path[path.rfind(".") :])

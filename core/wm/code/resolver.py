@@ -262,7 +262,11 @@ class Resolver(Evaluator):
         """The names that identify a reference's target in any file, whatever alias it has here."""
         spelled = self.spelled(reference.expr, Place(source, reference.scope))
         targets = self.targets(reference, source)
-        shared = (x for x in targets if not x.parent or x.parent.kind in TYPE_KINDS | {"namespace"})
+        shared = (
+            x
+            for x in targets
+            if not x.parent or x.parent.kind in TYPE_KINDS | {"namespace", "extension"}
+        )
         return {*filter(None, [spelled]), *map(self.full_name, shared)}
 
     def written(self, reference: Reference) -> str:

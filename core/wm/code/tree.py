@@ -7,6 +7,7 @@ from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wm.code.language import Languages
 from wm.files import Unreadable, read_text
 from wm.location import Location
 from wm.vcs import git_paths
@@ -17,21 +18,22 @@ if TYPE_CHECKING:
 _NEVER = {".git", ".hg", ".svn", ".wm", "__pycache__"}
 
 
-def list_files(location: Location, dependency_folders: Set[str]) -> list[str]:
-    """Relative paths. A tracked file that was deleted may be among them."""
-    left_out = _NEVER | dependency_folders
+def list_files(location: Location, languages: Languages) -> list[str]:
+    """Relative paths, without dependencies. A tracked file that was deleted may be among them."""
+    left_out = _NEVER | languages.dependency_folders
     if location.git_dir is None:
-        return list(_walk(location.root, "", [], left_out))
-    paths = git_paths(
-        location.root,
-        "ls-files",
-        *("--cached", "--others", "--exclude-standard", "--deduplicate"),
-        *(f"--exclude={name}/" for name in left_out),
-    )
-    marks = [f"{name}/" for name in left_out]
-    if not any(mark in listing for listing in ["\0".join(paths)] for mark in marks):
+        paths = list(_walk(location.root, "", [], left_out))
+    else:
+        paths = git_paths(
+            location.root,
+            "ls-files",
+            *("--cached", "--others", "--exclude-standard", "--deduplicate"),
+            *(f"--exclude={name}/" for name in left_out),
+        )
+    root, listing = location.root.as_posix(), "/".join(("", *paths))
+    if not any(mark in listing for mark in languages.dependency_marks):
         return paths
-    return [path for path in paths if left_out.isdisjoint(path.split("/")[:-1])]
+    return [path for path in paths if not languages.is_in_dependency(root, path)]
 
 
 def _walk(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from wm.code.outline import Use
 from wm.code.resolver import Resolver
 from wm.code.source import Symbol
 from wm.code.values import Container, Missing, Module, Place, Thing, Value, found
 from wm.kit.naming import nearest
+
+_USES: tuple[Use, ...] = ("value", "call", "type")
 
 
 def describe_owner(owner: Thing) -> str:
@@ -36,7 +39,8 @@ def alternatives(
     def is_usable(name: str) -> bool:
         if missing.what != "name" or not missing.owners:
             return True
-        things = [x for o in missing.owners for x in found(resolver.member(o, name, "value", at))]
+        answers = (resolver.member(x, name, use, at) for x in missing.owners for use in _USES)
+        things = [thing for answer in answers for thing in found(answer)]
         return real[name] is None or any(
             not isinstance(x, Value) or resolver.is_accessible(x, at) for x in things
         )

@@ -163,7 +163,8 @@ def _descend(root: Hit, names: list[str], path: str) -> Verdict:
         if not wm.found(answer):
             missing = wm.Missing(name, owners)
             confirmed = resolver.confirm(missing, None, at) if answer else None
-            options = tuple(f"{path}.{option}" for option in alternatives(missing, resolver, at))
+            near = confirmed if confirmed and confirmed.what != "access" else missing
+            options = tuple(f"{path}.{option}" for option in alternatives(near, resolver, at))
             if confirmed:
                 why = "does not export" if confirmed.what == "access" else "has no"
                 return Verdict(

@@ -106,7 +106,9 @@ def name_in(query: str) -> str | None:
 
 
 def parts_of(name: str) -> list[str]:
-    parts = re.split(r"\.|::|->|(?<=\w)#", name)
+    folders, slash, last = name.rpartition("/")  # `example.com/pkg.Name` has two parts
+    parts = re.split(r"\.|::|->|(?<=\w)#", last)
+    parts[0] = folders + slash + parts[0]
     return [part for part in parts if part != "prototype"] or parts
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import wm
 from wm.kit import alternatives, describe_owner
@@ -23,14 +24,21 @@ def invented_names(check: wm.Check, change: wm.Change) -> Iterator[wm.Finding]:
                 suspects.setdefault(_identity(missing), (missing, reference))
     earlier = _already_missing(check, change.path, suspects.values())
     new = [pair for identity, pair in suspects.items() if identity not in earlier]
-    for missing, reference in new[:_MAX_FINDINGS]:
-        if confirmed := confirm(missing, reference, resolver, source):
-            yield _finding(confirmed, reference, resolver, source)
+    confirmed = (
+        (confirm(missing, reference, resolver, source), reference) for missing, reference in new
+    )
+    findings = (
+        _finding(missing, reference, resolver, source)
+        for missing, reference in confirmed
+        if missing
+    )
+    yield from islice(findings, _MAX_FINDINGS)
 
 
 def confirm(
     missing: wm.Missing, reference: wm.Reference, resolver: wm.Resolver, source: wm.Source
 ) -> wm.Missing | None:
+    wm.current_operation().check_time()
     confirmed = resolver.confirm(missing, reference, wm.Place(source, reference.scope))
     owners = {
         x.file for owner in missing.owners for x in wm.sources_of(owner) if not x.is_dependency

@@ -14,5 +14,5 @@ def wm_languages() -> Iterable[wm.Language]:
         (".go",),
         outliner=f"{__name__}.outliner:GoOutliner",
         resolver=f"{__name__}.resolver:GoResolver",
-        dependency_folders=("vendor",),
+        dependency_folders=("vendor/modules.txt",),
     )

@@ -93,8 +93,7 @@ class GoResolver(PackageResolver):
         return home.folder == here.folder and package_name(home) in (package_name(here), "")
 
     def names_of(self, reference: Reference, source: Source) -> set[str]:
-        methods = (x for x in self.targets(reference, source) if x.kind == "method")
-        names = super().names_of(reference, source) | set(map(self.full_name, methods))
+        names = super().names_of(reference, source)
         # With dots throughout too, so that `io/ioutil.ReadAll` ends in `.ioutil.ReadAll`.
         return names | {name.replace("/", ".") for name in names}
 

@@ -21,12 +21,10 @@ class JavaResolver(CallResolver):
     # Judging
 
     def lookup(self, expr: Expr, at: Place, use: Use = "value") -> Answer:
-        if isinstance(expr, tuple) and expr[0] == Op.MEMBER:
-            if package := _imported_from(expr):
-                classes = self.top_level(package, expr[2], self.classpath(at.source))
-                if classes is not None:
-                    return classes
-            use = "store" if use == "value" else use
+        if isinstance(expr, tuple) and expr[0] == Op.MEMBER and (package := _imported_from(expr)):
+            classes = self.top_level(package, expr[2], self.classpath(at.source))
+            if classes is not None:
+                return classes
         if use != "call" or not wm.last_name(expr)[:1].isupper():
             return super().lookup(expr, at, use)
         # `new User()` counts as a call of the class.
@@ -44,15 +42,6 @@ class JavaResolver(CallResolver):
         if package and (absent := self._absent_package(package, source)):
             return [Missing(reference.name, (absent,), is_certain=False)]
         return super().verify(reference, source)
-
-    def member(self, owner: Thing, name: str, use: Use, at: Place) -> Answer:
-        # Suggestions ask for a value and mean methods too; `lookup` asks for a field as a store.
-        uses: tuple[Use, ...] = ("value", "call")
-        if use != "value" or isinstance(owner, Module):
-            return super().member(owner, name, use, at)
-        return self.any_of(
-            [CallResolver.member(self, owner, name, x, at) for x in uses], name, (owner,)
-        )
 
     def _absent_package(self, package: str, source: Source) -> Module | None:
         """A package that is nowhere, and that by its name could only be the project's own."""

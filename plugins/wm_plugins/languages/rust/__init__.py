@@ -14,5 +14,5 @@ def wm_languages() -> Iterable[wm.Language]:
         (".rs",),
         outliner=f"{__name__}.outliner:RustOutliner",
         resolver=f"{__name__}.resolver:RustResolver",
-        dependency_folders=("vendor",),
+        dependency_folders=("vendor/*/.cargo-checksum.json",),
     )

@@ -14,5 +14,5 @@ def wm_languages() -> Iterable[wm.Language]:
         (".sol",),
         outliner=f"{__name__}.outliner:SolidityOutliner",
         resolver=f"{__name__}.resolver:SolidityResolver",
-        dependency_folders=("node_modules",),
+        dependency_folders=("node_modules", "lib/forge-std"),
     )
