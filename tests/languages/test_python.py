@@ -62,6 +62,7 @@ def app(project):
         "nope()",
         "nope.dumps(1)",
         "'text'.nope()",
+        "from pathlib import Path\n(Path('a') / 'b' / 'c').nope()",
     ],
 )
 def test_an_invented_name_is_reported(app, code):
@@ -85,6 +86,7 @@ def test_an_invented_name_is_reported(app, code):
         "import sys, os\nif sys.version_info >= (3, 99): os.future()",
         "from collections.abc import Mapping\nMapping.register(User)",
         "class A:\n    xs = ()\n    def f(self): self.__dict__.update(ys=1); self.xs.pop(); self.ys",
+        "import ast\ndef f(node: ast.AST): node.lineno",
         "x = User('a')\nx = Point(1)\nx.x",
         "class A:\n    @property\n    def a(self) -> int: ...\n    @a.setter\n    def a(self, v): ...",
         "import os, re\nos.path.join('a'); os.sys; re._compile",
@@ -97,6 +99,10 @@ def test_an_invented_name_is_reported(app, code):
 def test_valid_or_uncertain_code_is_not_reported(app, code):
     app.write(".gitignore", "generated.py\n")
     assert app.missing("src/app/new.py", IMPORTS + code) == []
+
+
+def test_a_very_long_sum_is_still_read(app):
+    assert app.missing("a.py", "x = (" + "1 +\n" * 3000 + "nope())") == ["nope"]
 
 
 def test_a_shim_for_old_names_does_not_make_a_module_open(app):

@@ -119,6 +119,17 @@ def test_barrels_that_export_each_other_hide_nothing(project):
     assert project.missing("main.ts", code) == ["nope"]
 
 
+def test_a_whole_export_has_the_members_that_other_files_add_to_its_type(project):
+    index = (
+        "export = _;\ndeclare const _: _.All;\ndeclare namespace _ { interface All { a(): void } }"
+    )
+    more = (
+        'import _ = require("./index");\ndeclare module "./index" { interface All { b(): void } }'
+    )
+    project.write_all({"node_modules/u/index.d.ts": index, "node_modules/u/more.d.ts": more})
+    assert project.missing("a.ts", 'import { a, b, nope } from "u";') == ["nope"]
+
+
 def test_jsx_components_are_references(project):
     project.write("ui.tsx", "export const Button = () => <b />;")
     assert project.missing(

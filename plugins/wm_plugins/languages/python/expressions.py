@@ -223,6 +223,17 @@ class ExpressionOutliner(Outliner):
 
     on_parenthesized_expression = Outliner.inner
 
+    def on_binary_operator(self, node: Node, scope: int) -> Expr:
+        """Only `/` is followed, for paths. A loop, since a chain can be thousands long."""
+        operators = set()
+        while node.type == "binary_operator":
+            left, *_, right = node.named_children
+            operators.add(self.text(node.child_by_field_name("operator")))
+            self.visit(right, scope)
+            node = left
+        first = self.visit(node, scope)
+        return result(first, "__truediv__") if operators == {"/"} else None
+
     def on_await(self, node: Node, scope: int) -> Expr:
         awaited = self.inner(node, scope)
         return awaited and (Op.ITEM, awaited, "await")

@@ -23,6 +23,7 @@ _IMPLICIT = re.compile(
 _MADE_BY_AN_ORM = re.compile(r"get_\w+_display|get_(?:next|previous)_by_\w+|[gs]et_\w+_order")
 _TEMPLATE = re.compile(r"""(?:["'](\w*)(?:%s|\{[^{}]*\}|["'] \+ \w+(?: \+ ["'])?)|\+ ["'])(\w*)""")
 _SELDOM_SUBCLASSED = {"str", "bytes", "int", "float", "bool", "list", "set", "frozenset"}
+_ABSTRACT_MODULES = {"builtins", "typing", "io", "_io", "os"}
 _MIXIN = re.compile(r"Mix[Ii]n")
 
 
@@ -63,8 +64,11 @@ class PythonResolver(KeywordResolver):
                 if self.is_assigned(name, self.evaluate((Op.IMPORT, "builtins"), at))
                 else missing
             )
-        if _IMPLICIT.fullmatch(name) or any(self._is_implemented(name, x) for x in missing.owners):
+        implemented = [self._is_implemented(name, owner) for owner in missing.owners]
+        if _IMPLICIT.fullmatch(name) or any(implemented):
             return None
+        if None in implemented:
+            missing = missing._replace(is_certain=False)
         is_import = missing.what == "module" or (reference and reference.use == "import")
         for module in missing.owners if is_import else ():
             could_hold = isinstance(module, Module) and (module.folders or missing.what == "module")
@@ -145,31 +149,31 @@ class PythonResolver(KeywordResolver):
         is_mixin = all(_MIXIN.search(x.symbol.name) for x in own)
         return is_mixin and not any(True for _ in self.subtypes(type))
 
-    def _is_implemented(self, name: str, owner: Thing) -> bool:
-        """Stubs leave out private and undocumented names, so the real code has the last word."""
-        if isinstance(owner, Value):
-            stubs = [
-                (x.symbol.source, True)
-                for x in self.lineage(owner)
-                if x and x.symbol.name != "object"
-            ]
-        else:
-            stubs = [(source, False) for source in wm.sources_of(owner)]
-        for stub, is_member in stubs:
-            if not stub.file.endswith(".pyi") or not stub.is_dependency:
-                continue
-            real = self.implementation(stub)
+    def _is_implemented(self, name: str, owner: Thing) -> bool | None:
+        """Stubs leave out private and undocumented names, so the real code has the last word.
+
+        None if that code is too dynamic to tell, although it never mentions the name.
+        """
+        types = [x.symbol for x in self.lineage(owner) if x] if isinstance(owner, Value) else []
+        sources = {x.source for x in types if x.name != "object"} if types else wm.sources_of(owner)
+        verdict: bool | None = False
+        for stub in (x for x in sources if x.is_dependency and x.file.endswith(".pyi")):
             if name.startswith("_"):
                 return True
-            if real is None:
+            if (real := self.implementation(stub)) is None:
                 continue
-            if not stub.file.startswith(typeshed()) and real.may_hide(0, name):
+            classes = [x for type in types for x in real.symbols(type.name) if x.kind == "class"]
+            twins: list[Thing] = (
+                [Value(x, True) for x in classes] if types else [Module("", (real,))]
+            )
+            answers = [self.member(twin, name, "value", Place(real)) for twin in twins]
+            if any(map(wm.found, answers)):
                 return True
-            if is_member and self._class_has(real, name, owner):
-                return True
-            if not is_member and self._module_has(real, name, stub):
-                return True
-        return False
+            if not all(answers) and not stub.file.startswith(typeshed()):
+                if re.search(rf"\b{re.escape(name)}\b", self.code.text(real.file) or ""):
+                    return True
+                verdict = None
+        return verdict
 
     def _is_set_by_its_package(self, name: str, owner: Thing) -> bool:
         """As in `pkg.version = ...` or `Frame.plot = ...`, from another file of a dependency."""
@@ -181,44 +185,34 @@ class PythonResolver(KeywordResolver):
         files = (file for library in libraries for file in library.files())
         return any(assigned.search(self.code.text(file) or "") for file in files)
 
-    def _class_has(self, real: Source, name: str, owner: Thing) -> bool:
-        assert isinstance(owner, Value)
-        classes = [
-            x for each in self.lineage(owner) if each for x in real.symbols(each.symbol.name)
-        ]
-        for type in (Value(x, True) for x in classes if x.kind == "class"):
-            answer = self.type_member(type, name, "value")
-            if wm.found(answer) or (not answer and not is_stdlib(owner.symbol)):
-                return True
-        return False
-
-    def _module_has(self, real: Source, name: str, stub: Source) -> bool:
-        answer = self.module_member(Module("", (real,)), name, "value")
-        return bool(wm.found(answer)) or (not answer and not stub.file.startswith(typeshed()))
-
     def _allowing_for_subclasses(self, missing: Missing, is_call: bool) -> Missing | None:
         """A dependency's object may be of a subclass from there, or be given attributes there."""
         for owner in missing.owners:
             if not isinstance(owner, Value) or not owner.symbol.source.is_dependency:
                 continue
-            source, type_name = owner.symbol.source, owner.symbol.name
+            source = owner.symbol.source
             if owner.is_exact and (is_call or not owner.is_instance):
                 continue
-            if source is self.builtins and type_name in _SELDOM_SUBCLASSED:
+            if source is self.builtins and owner.symbol.name in _SELDOM_SUBCLASSED:
                 continue
-            parents = (x.parent for x in source.symbols(missing.name))
-            if any(
-                x and x.kind == "class" and self.descends(Value(x), owner.symbol) for x in parents
-            ):
-                return None
-            is_abstract = self.module_name(source) in ("builtins", "typing", "io", "_io", "os")
-            if is_abstract and not is_call and not owner.is_exact:
-                return None
             library = self.library_at(self.package_of(source))
-            if any(wm.libraries_with(missing.name, [library], self.code)):
-                if is_abstract or not (is_call or is_stdlib(owner.symbol)):
-                    return None
-                missing = missing._replace(is_certain=False)
-            elif not is_call or is_abstract:
+            is_heard_of = any(wm.libraries_with(missing.name, [library], self.code))
+            # Anything can be an exception, a mapping or a stream without saying so.
+            is_abstract = self.module_name(source) in _ABSTRACT_MODULES and not owner.is_exact
+            if is_abstract and (is_heard_of or not is_call):
+                return None
+            if is_heard_of and not (is_call or is_stdlib(owner.symbol)):
+                return None
+            if is_heard_of and self._subclass_has(missing.name, owner.symbol, library):
+                return None
+            if is_abstract or not is_call:
                 missing = missing._replace(is_certain=False)
         return missing
+
+    def _subclass_has(self, name: str, type: Symbol, library: wm.Library) -> bool:
+        definition = re.compile(rf"(?m)^ +(?:(?:async )?def )?{re.escape(name)}\b")
+        files = (file for file in library.files() if definition.search(self.code.text(file) or ""))
+        members = (
+            x for source in filter(None, map(self.code.source, files)) for x in source.symbols(name)
+        )
+        return any(x.parent and self.descends(Value(x.parent), type) for x in members)

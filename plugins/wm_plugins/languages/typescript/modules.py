@@ -36,7 +36,7 @@ _ENDINGS = (
     ".mjs",
     ".cjs",
 )
-_COMPILED = re.compile(r"\.([cm]?)jsx?$")
+_COMPILED = re.compile(r"\.([cm]?)[jt]sx?$")
 _OTHER_FILE_TYPE = re.compile(
     r"[?!]|\.(?:s?css|less|sass|svg|png|jpe?g|gif|webp|ico|json|vue|svelte|astro|mdx?|html|txt"
     r"|ya?ml|wasm|node|graphql|gql|gen|generated)$|(?:^|/)(?:__|_|\.)?generated"
@@ -112,7 +112,8 @@ class ModuleResolver(wm.Resolver):
         names = [name + ending for ending in _ENDINGS]
         if compiled := _COMPILED.search(name):
             stem, flavour = name[: compiled.start()], compiled[1]
-            names = [f"{stem}.{flavour}ts", f"{stem}.tsx", f"{stem}.d.{flavour}ts", *names]
+            typed = (f"{stem}.{flavour}ts", f"{stem}.tsx", f"{stem}.d.{flavour}ts")
+            names = [*typed, *names] if "js" in compiled[0] else [name, *typed]
         present = [x for x in (*names, name) if entries.get(x) is False]
         if self.code.project.index.is_dependency(target):
             present.sort(key=lambda each: not each.endswith(TYPINGS))

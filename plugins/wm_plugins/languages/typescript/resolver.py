@@ -41,8 +41,19 @@ class TypeScriptResolver(Lookup):
             return Missing(missing.name, tuple(map(Value, unexported)), "access")
         return missing._replace(is_certain=self._is_certain(missing, at.source))
 
+    def _owners(self, missing: Missing) -> wm.Values:
+        """With whatever a module or namespace among them exports as a whole."""
+        bodies = [
+            Place(x) for owner in missing.owners if isinstance(owner, Module) for x in owner.sources
+        ]
+        bodies += [
+            x for owner in missing.owners if isinstance(owner, Value) for x in self.bodies(owner)
+        ]
+        wholes = (whole for at in bodies for whole in at.source.declared(at.scope, EXPORT_WHOLE))
+        return (*missing.owners, *(x for whole in wholes for x in self.follow(Value(whole))))
+
     def _types(self, missing: Missing) -> list[Symbol]:
-        owners = (owner for owner in missing.owners if isinstance(owner, Value))
+        owners = (owner for owner in self._owners(missing) if isinstance(owner, Value))
         return [type.symbol for owner in owners for type in self.lineage(owner) if type]
 
     def _sources(self, missing: Missing) -> set[Source]:
@@ -69,9 +80,9 @@ class TypeScriptResolver(Lookup):
         has_guards = any("predicate" in member.definition.traits for member in members)
         if not has_guards and not any(map(_is_javascript, (at.source, *sources))):
             return False
-        wholes = (whole for source in sources for whole in source.declared(0, EXPORT_WHOLE))
-        owners = (*missing.owners, *(x for whole in wholes for x in self.follow(Value(whole))))
-        return super().confirm(missing._replace(owners=owners), reference, at) is None
+        return (
+            super().confirm(missing._replace(owners=self._owners(missing)), reference, at) is None
+        )
 
     def _is_certain(self, missing: Missing, user: Source) -> bool:
         """JavaScript runs against the real package, which can have more than its typings say."""
@@ -88,6 +99,8 @@ class TypeScriptResolver(Lookup):
         owners = {type.name.strip('"') for type in types}
         owners |= {owner.name for owner in missing.owners if isinstance(owner, Module)}
 
+        is_export = any(isinstance(owner, Module) for owner in missing.owners)
+
         def augments(source: Source) -> bool:
             merges_freely = source in sources or source.is_dependency or _is_global_typings(source)
             for symbol in source.symbols(missing.name):
@@ -95,7 +108,7 @@ class TypeScriptResolver(Lookup):
                 if not around or not (merges_freely or around[-1].startswith('"')):
                     continue
                 # A module can be augmented under any path that leads to it.
-                is_by_path = not types and around[0].startswith('"') and "/" in around[0]
+                is_by_path = is_export and around[0].startswith('"') and "/" in around[0]
                 if is_by_path or around[0].strip('"') in owners:
                     return True
             return False
