@@ -95,14 +95,21 @@ def test_what_cannot_be_read_is_listed_and_never_called_missing(either, tmp_path
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.replace("plain", "coding: latin-1").encode("latin-1"),
     ],
-    ids=["BOM", "UTF-16", "CRLF", "declared"],
+    ids=["BOM", "UTF-16", "CRLF", "CR", "declared"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(project, saved):
     project.write("a.py", saved("# plain\ndef café(size='é'):\n    pass\n"))
     (fact,) = project.query("café")["facts"]
     assert (fact["location"], fact["signature"]) == ("a.py:2", "def café(size='é')")
+
+
+def test_a_query_reads_the_same_in_an_ascii_locale(project):
+    project.write("a.py", "def café(): ...")
+    project.run("seed")
+    assert project.report("query", "café", LC_ALL="C", PYTHONUTF8="0")["exists"]
 
 
 def test_a_damaged_index_rebuilds_itself(project):

@@ -63,6 +63,11 @@ def test_a_checker_that_crashes_stops_neither_the_others_nor_the_answer(guarded,
     assert "plugin crash failed: ZeroDivisionError" in answer["systemMessage"]
 
 
+def test_a_slow_checker_does_not_cost_the_rules_their_turn(guarded, install):
+    install("dawdle", "import time, wm\n@wm.hookimpl\ndef wm_check(): time.sleep(3.2)")
+    assert before_write(guarded, "print(1)\n")["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
 def test_a_checker_that_hangs_lets_the_edit_through(guarded, install):
     install("hang", "import time, wm\n@wm.hookimpl\ndef wm_check(): time.sleep(600)")
     answer = before_write(guarded, "x = 1\n")

@@ -45,7 +45,7 @@ def normalise(text: str) -> str:
         raise Unreadable(f"larger than {MAX_FILE_BYTES >> 20} MiB")
     if "\0" in text:
         raise Unreadable("binary")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: str | Path) -> str:

@@ -1,8 +1,8 @@
 """Every hook that a plugin can implement.
 
 A hook yields what the plugin contributes, or returns None for nothing. Plugins are called one at
-a time, in order of name; one that raises is reported and the others go on. Every enabled plugin
-is imported for every edit, so import anything heavy inside the function that needs it.
+a time, by `tryfirst`, `trylast` and name; one that raises is reported and the others go on. Every
+enabled plugin is imported for every edit, so import anything heavy in the function that needs it.
 """
 
 from __future__ import annotations

@@ -14,7 +14,10 @@ from wm_plugins.features.query.answering import query_fact
 @json_option
 def query(project: wm.Project, text: tuple[str, ...], as_json: bool) -> None:
     """Look up a name, a module, a question or free text."""
-    answer = query_fact(project, " ".join(text))
+    # In an ASCII locale, Python hands over other bytes as surrogates.
+    answer = query_fact(
+        project, " ".join(text).encode(errors="surrogateescape").decode(errors="replace")
+    )
     lines = [answer["answer"]]
     for fact in answer["facts"]:
         lines.append(f"  {fact['fact_text']}")

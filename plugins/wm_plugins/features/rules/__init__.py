@@ -42,7 +42,7 @@ def wm_commands() -> Iterable[click.Command]:
     yield rules
 
 
-@wm.hookimpl
+@wm.hookimpl(tryfirst=True)  # before slower checkers can use up the time
 def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
     book = Book(project)
     for change in check.changes:
