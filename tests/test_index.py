@@ -112,6 +112,13 @@ def test_a_query_reads_the_same_in_an_ascii_locale(project):
     assert project.report("query", "café", LC_ALL="C", PYTHONUTF8="0")["exists"]
 
 
+def test_an_unsaved_file_stays_one_source_however_many_others_are_read(project):
+    project.write_all({f"m{number}.py": f"x = {number}" for number in range(200)})
+    code = project.open().code().with_texts({"new.py": "y = 1"})
+    first = code.source("new.py")
+    assert all(map(code.source, code.paths())) and code.source("new.py") is first
+
+
 def test_a_damaged_index_rebuilds_itself(project):
     project.write("a.py", "def hello(): ...\n")
     project.run("seed")

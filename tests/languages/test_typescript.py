@@ -100,10 +100,12 @@ def test_a_required_package_may_have_more_than_it_declares(project):
         {
             "node_modules/a/index.d.ts": "declare const a: { go(): void };\nexport default a;",
             "node_modules/b/index.js": "module.exports = {};",
+            "node_modules/buffer/index.d.ts": "export class Buffer {}",
             "own.js": "class C {}\nC.make = 1;\nmodule.exports = C;",
         }
     )
     code = 'require("a").go(); require("b").added; require("./own").make;'
+    assert project.missing("main.mjs", 'import { Blob } from "buffer";') == []
     assert project.missing("main.js", code) == []
 
 

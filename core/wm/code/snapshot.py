@@ -37,6 +37,7 @@ class Snapshot:
         self.project = project
         self.root = project.root.as_posix()
         self._texts = {self.file(path): text for path, text in (texts or {}).items()}
+        self._unsaved: dict[str, Source | None] = {}
         self._disk = _Disk()
         self._resolvers: dict[Language, Resolver] = {}
 
@@ -58,14 +59,15 @@ class Snapshot:
         """None if there is no such file, or no language for it. Takes a path too."""
         if not file.startswith(self.root) and not os.path.isabs(file):
             file = self.file(file)
-        index = self.project.index
-        if file in self._texts:
-            text = self._texts[file]
-            known = text is not None and self.project.languages.of(file)
-            return index.source_from(file, text) if known else None
-        if file not in self._disk.sources:
-            self._disk.sources[file] = index.source(file)
-        return self._disk.sources[file]
+        # Remembered here too, since symbols compare by the identity of their source.
+        sources = self._unsaved if file in self._texts else self._disk.sources
+        if file not in sources:
+            index, text = self.project.index, self._texts.get(file)
+            if file not in self._texts:
+                sources[file] = index.source(file)
+            elif text is not None and self.project.languages.of(file):
+                sources[file] = index.source_from(file, text)
+        return sources.get(file)
 
     def text(self, file: str) -> str | None:
         """None if absent or unreadable."""

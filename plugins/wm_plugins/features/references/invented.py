@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 import wm
 from wm.kit import alternatives, describe_owner
@@ -24,15 +23,13 @@ def invented_names(check: wm.Check, change: wm.Change) -> Iterator[wm.Finding]:
                 suspects.setdefault(_identity(missing), (missing, reference))
     earlier = _already_missing(check, change.path, suspects.values())
     new = [pair for identity, pair in suspects.items() if identity not in earlier]
-    confirmed = (
-        (confirm(missing, reference, resolver, source), reference) for missing, reference in new
-    )
-    findings = (
-        _finding(missing, reference, resolver, source)
-        for missing, reference in confirmed
-        if missing
-    )
-    yield from islice(findings, _MAX_FINDINGS)
+    reported = 0
+    for missing, reference in new:
+        if reported < _MAX_FINDINGS and (
+            confirmed := confirm(missing, reference, resolver, source)
+        ):
+            reported += 1
+            yield _finding(confirmed, reference, resolver, source)
 
 
 def confirm(
@@ -78,13 +75,7 @@ def _finding(
     is_sure = missing.is_certain and not source.guards_at(reference.line)
     is_sure = is_sure and (not is_external or resolver.is_environment_known(source))
     options = alternatives(missing, resolver, wm.Place(source, reference.scope))
-    shown = [
-        f"`{name}`"
-        if symbol is None or missing.what == "keyword"
-        else f"`{symbol.signature}`"
-        + ("" if symbol.source.is_dependency else f" ({symbol.location})")
-        for name, symbol in options.items()
-    ]
+    shown = [_shown(name, None if missing.what == "keyword" else x) for name, x in options.items()]
     return wm.Finding(
         source="reference",
         rule=f"missing-{missing.what}:{missing.name}",
@@ -96,6 +87,14 @@ def _finding(
         denies=is_sure and is_external,
         holds=is_sure,
         details={"name": missing.name, "alternatives": list(options)},
+    )
+
+
+def _shown(name: str, symbol: wm.Symbol | None) -> str:
+    if symbol is None:
+        return f"`{name}`"
+    return f"`{symbol.signature}`" + (
+        "" if symbol.source.is_dependency else f" ({symbol.location})"
     )
 
 
@@ -114,13 +113,9 @@ def _describe(missing: wm.Missing, is_external: bool) -> str:
         return f"`{name}` is not defined or imported here."
     first = owners[0]
     owner = " or ".join(dict.fromkeys(f"`{describe_owner(each) or '.'}`" for each in owners[:3]))
-    where = (
-        " (as installed)"
-        if is_external
-        else f" ({first.symbol.location})"
-        if isinstance(first, wm.Value)
-        else ""
-    )
+    where = " (as installed)" if is_external else ""
+    if not is_external and isinstance(first, wm.Value):
+        where = f" ({first.symbol.location})"
     if missing.what == "access":
         return f"{owner}{where} exists, but is not accessible from here."
     if missing.what == "keyword":

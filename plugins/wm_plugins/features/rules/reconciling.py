@@ -41,12 +41,14 @@ def reconcile(rule: wm.Rule, in_force: Sequence[wm.Rule], path: str | None) -> I
 
 def _forbids_what_is_wanted(old: wm.Rule, new: wm.Rule) -> bool:
     banned, wanted = (
-        {f".{name}" for key in MATCH_KEYS for name in match.get(key, ())}
+        {name for key in MATCH_KEYS for name in match.get(key, ())}
         for match in (old.match, new.match.get("wanted", {}))
     )
-    is_same = (
-        a.endswith(b) or b.endswith(a) if min(a.count("."), b.count(".")) > 1 else a == b
-        for a in banned
-        for b in wanted
-    )
+    is_same = (_is_same_name(one, other) for one in banned for other in wanted)
     return old.language == new.language and any(is_same)
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """A dotted name may be written in full in one rule and by its ending in the other."""
+    shorter, longer = sorted((one, other), key=len)
+    return one == other or ("." in shorter and longer.endswith(f".{shorter}"))

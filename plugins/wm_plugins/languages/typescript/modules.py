@@ -24,17 +24,13 @@ from wm_plugins.languages.typescript.manifests import (
 
 TYPINGS = (".d.ts", ".d.mts", ".d.cts")
 _ENDINGS = (
-    ".ts",
-    ".tsx",
-    ".d.ts",
-    ".js",
-    ".jsx",
-    ".mts",
-    ".cts",
-    ".d.mts",
-    ".d.cts",
-    ".mjs",
-    ".cjs",
+    *(".ts", ".tsx", ".d.ts", ".js", ".jsx"),
+    *(".mts", ".cts", ".d.mts", ".d.cts", ".mjs", ".cjs"),
+)
+# Browser stand-ins of these get installed as someone's dependency, and Node never loads them.
+_NODES_OWN = {"assert", "buffer", "events", "path", "process", "punycode", "stream", "url", "util"}
+_BUILT = re.compile(
+    r"/(?:dist|build|lib|out)(?:/(?:dts|esm|cjs|types))?/(.*?)(?:\.d)?\.[cm]?[jt]s$"
 )
 _COMPILED = re.compile(r"\.([cm]?)[jt]sx?$")
 _OTHER_FILE_TYPE = re.compile(
@@ -50,9 +46,8 @@ _AMBIENT_GLOBAL = (
 class ModuleResolver(wm.Resolver):
     def find_module(self, specifier: str, source: Source) -> Answer:
         if specifier.startswith("."):
-            target = join(source.folder, specifier) + (
-                "/" if specifier.rstrip(".")[-1:] in "/" else ""
-            )
+            names_a_folder = specifier.rpartition("/")[2] in ("", ".", "..")
+            target = join(source.folder, specifier) + ("/" if names_a_folder else "")
             return self._at(target) or self._missing(target, specifier, source)
         aliased = [] if source.is_dependency else self._aliases(specifier, source)
         for target in aliased:
@@ -61,17 +56,15 @@ class ModuleResolver(wm.Resolver):
         answer = self._package(specifier, source.file)
         if answer or not aliased:
             return answer
-        is_catch_all = aliased[0].endswith(f"/{specifier}") or not self.code.is_folder(
-            aliased[0].rpartition("/")[0]
-        )
-        return UNKNOWN if is_catch_all else self._missing(aliased[0], specifier, source)
+        is_catch_all = aliased[0].endswith(f"/{specifier}")
+        if is_catch_all or not self.code.is_folder(aliased[0].rpartition("/")[0]):
+            return UNKNOWN
+        return self._missing(aliased[0], specifier, source)
 
     def modules_named(self, name: str) -> Answer:
-        return (
-            self._at(join(self.code.root, name))
-            if name.startswith(("./", "src/"))
-            else self._package(name, f"{self.code.root}/")
-        )
+        if name.startswith(("./", "src/")):
+            return self._at(join(self.code.root, name))
+        return self._package(name, f"{self.code.root}/")
 
     def _options(self, source: Source) -> CompilerOptions:
         return self.once(
@@ -142,44 +135,38 @@ class ModuleResolver(wm.Resolver):
         parts = specifier.split("/")
         cut = 2 if specifier.startswith("@") else 1
         name, subpath = "/".join(parts[:cut]), "/".join([".", *parts[cut:]])
-        if ambient := self._ambient_modules(specifier, importer):
+        ambient = self._ambient_modules(specifier, importer)
+        if ambient or name in _NODES_OWN:
             return ambient
         typings = f"@types/{name.removeprefix('@').replace('/', '__')}"
-        folders = [x for each in (name, typings) if (x := self.installed(each, importer))]
-        folders = (
-            folders
-            or [
-                x
-                for x in self._own_packages(importer)
-                if read_json(self.code, f"{x}/package.json").get("name") == name
-            ][:1]
-        )
-        candidates = [self._entry(folder, subpath) for folder in folders]
-        modules = [x for each in candidates for x in each if isinstance(x, Module)]
+        installed = (self.installed(each, importer) for each in (name, typings))
+        folders = list(filter(None, installed)) or self._own_packages(name, importer)[:1]
+        entries = (each for folder in folders for each in self._entry(folder, subpath))
+        modules = [each for each in entries if isinstance(each, Module)]
         typed = [x for x in modules if x.sources and not x.sources[0].file.endswith("js")]
         if modules:
-            return tuple(x._replace(name=specifier) for x in typed or modules)
-        manifest = read_json(self.code, f"{folders[0]}/package.json") if folders else {}
-        is_installed = bool(folders) and self.code.project.index.is_dependency(f"{folders[0]}/")
-        if (
-            subpath == "."
-            or not is_installed
-            or "typesVersions" in manifest
-            or _OTHER_FILE_TYPE.search(subpath)
-        ):
-            return UNKNOWN
-        if "/@types/" in folders[0] or mapped_targets(manifest.get("exports"), subpath):
+            return tuple(module._replace(name=specifier) for module in typed or modules)
+        if not folders or not self._surely_lacks(folders[0], subpath):
             return UNKNOWN
         return Missing(parts[-1], (Module(name, (), (join(folders[0], subpath, ".."),)),), "module")
 
-    def _own_packages(self, importer: str) -> list[str]:
+    def _surely_lacks(self, package: str, subpath: str) -> bool:
+        if subpath == "." or "/@types/" in package or _OTHER_FILE_TYPE.search(subpath):
+            return False
+        manifest = read_json(self.code, f"{package}/package.json")
+        is_mapped = "typesVersions" in manifest or mapped_targets(manifest.get("exports"), subpath)
+        return not is_mapped and self.code.project.index.is_dependency(f"{package}/")
+
+    def _own_packages(self, name: str, importer: str) -> list[str]:
+        """The importer's own package, or a sibling in its workspace that is not linked yet."""
         if self.code.project.index.is_dependency(importer):
             return []
-        return self.once(
+        folders = self.once(
             ("own packages", importer.rpartition("/")[0]),
             lambda: [*self.code.folders_above(importer), *workspace_folders(self.code, importer)],
             [],
         )
+        return [x for x in folders if read_json(self.code, f"{x}/package.json").get("name") == name]
 
     def installed(self, package: str, importer: str) -> str | None:
         """The real folder of a package, as Node finds it from a file."""
@@ -218,14 +205,7 @@ class ModuleResolver(wm.Resolver):
         ]
         if manifest and not self.code.project.index.is_dependency(f"{package}/"):
             # A package of this project: its source says more than a build, which may be old.
-            stems = (
-                re.sub(
-                    r"/(?:dist|build|lib|out)(?:/(?:dts|esm|cjs|types))?/(.*?)(?:\.d)?\.[cm]?[jt]s$",
-                    r"/src/\1",
-                    x,
-                )
-                for x in paths
-            )
+            stems = (_BUILT.sub(r"/src/\1", path) for path in paths)
             modules = [x for stem in stems for x in self._at(stem)][:1] or modules
         found = [module for module in modules if isinstance(module, Module)]
         files = list(dict.fromkeys(source.file for module in found for source in module.sources))
@@ -250,15 +230,13 @@ class ModuleResolver(wm.Resolver):
 
         def find() -> str | None:
             package = self.installed("typescript", importer)
-            beside = f"{package.rpartition('/')[0]}/@typescript" if package else ""
-            folders = (
-                [package, *(f"{beside}/{name}" for name in self.code.entries(beside))]
-                if package
-                else []
-            )
-            return next(
-                (f"{x}/lib" for x in folders if self.code.is_file(f"{x}/lib/lib.es5.d.ts")), None
-            )
+            if package is None:
+                return None
+            # The native compiler keeps its library in a package for the platform.
+            beside = f"{package.rpartition('/')[0]}/@typescript"
+            homes = [package, *(f"{beside}/{name}" for name in self.code.entries(beside))]
+            folders = (f"{home}/lib" for home in homes)
+            return next((x for x in folders if self.code.is_file(f"{x}/lib.es5.d.ts")), None)
 
         return self.once(("lib", importer.rpartition("/")[0]), find, None)
 
