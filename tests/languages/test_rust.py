@@ -161,6 +161,45 @@ def test_what_cannot_be_seen_is_not_missing(app, code):
     assert missing(app, code) == []
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "fn f(rows: impl Iterator<Item: Clone>, row: Row) { row.save(); }",
+        'fn f(row: Row) { format!("{Name}", Name = row.save()); }',
+        "const Size: usize = 1; struct B<const N: usize>; fn f(b: B<Size>, r: Row) { r.save(); }",
+        "use std::ops::Deref as D; struct W; impl D for W { type Target = Row; }"
+        "fn f(w: W) { w.id; w.save(); }",
+        "impl Store { fn clone(&self) -> Row {} } fn f(s: Store) { s.clone().save(); }",
+        "trait T { fn go(self) -> Row; } impl T for Store { fn go(self) -> Row {} }"
+        "impl Store { fn go(&self) -> Store {} } fn f(s: Store) { s.go().save(); }",
+        '#[cfg(feature = "own")] struct Row; fn f(row: Row) { row.save(); }',
+        "#[cfg(windows)] struct Vec; fn f(row: Row) { Vec::with_capacity(1); row.save(); }",
+        "struct T(#[cfg(windows)] Store, Row); fn f(t: T, row: Row) { t.0.id; row.save(); }",
+        "impl std::ops::Index<Store> for Vec<Store> { type Output = Row; }"
+        "fn f(all: Vec<Store>, key: Store, row: Row) { all[key].id; row.save(); }",
+        "macro_rules! each { ($s:ident.$m:ident()) => {} }"
+        "fn f(e: Event, row: Row) { row.save(); } fn g(e: Event) { each!(e.run()) }",
+        "macro_rules! error { ($n:ident) => { struct $n; } } error!(Gone);"
+        "fn f(gone: Gone, row: Row) { row.save(); }",
+    ],
+)
+def test_valid_code_passes_and_an_invented_name_in_it_does_not(app, code):
+    assert missing(app, code) == []
+    assert missing(app, code.replace("save", "keep")) == ["keep"]
+
+
+def test_a_trait_implemented_for_an_alias_from_another_file(app):
+    app.write("src/store.rs", STORE + "pub type Line = Row;")
+    app.write("src/extra.rs", "use crate::store::Line; impl Iterator for Line { type Item = u8; }")
+    assert missing(app, "fn f(row: Row, s: Store) { row.count(); s.tally(); }") == ["tally"]
+    assert missing(app, "type Alias = Absent;") == ["Absent"]
+
+
+def test_a_macro_of_an_unrelated_package_adds_nothing_to_a_namesake(app):
+    app.write_all({"other/Cargo.toml": MANIFEST, "other/src/lib.rs": "struct Row; unseen!(Row);"})
+    assert missing(app, "fn f(row: Row) { row.made(); }") == ["made"]
+
+
 def test_items_inside_a_wrapping_macro_are_read(app):
     app.write(
         "src/extra.rs",
@@ -244,6 +283,22 @@ def test_the_standard_library_of_the_toolchain(app, home):
     assert app.missing("src/user.rs", "fn f<T>(t: T) { t.frobnicate(); }") == ["frobnicate"]
     app.write("rust-toolchain.toml", '[toolchain]\nchannel = "1.70"')
     assert app.missing("src/user.rs", code) == []
+
+
+def test_the_iterator_of_a_slice_is_known_though_a_macro_implements_it(app, home):
+    lay_out(
+        home / ".rustup/toolchains/stable-host/lib/rustlib/src/rust/library/std",
+        {
+            "Cargo.toml": MANIFEST.replace("app", "std"),
+            "src/lib.rs": "pub mod iter;\npub mod slice { pub mod iter; }\n"
+            "impl<T> [T] {\n    pub fn iter(&self) -> slice::iter::Iter<T> {}\n}",
+            "src/iter.rs": "pub trait Iterator {\n    type Item;\n"
+            "    fn for_each<F: FnMut(Self::Item)>(self, f: F) {}\n}",
+            "src/slice/iter.rs": "pub struct Iter<T>;\niterator! { struct Iter -> T }",
+        },
+    )
+    code = "fn f(rows: &[Row]) { rows.iter().for_each(|row| { row.save(); row.keep(); }); }"
+    assert missing(app, code) == ["keep"]
 
 
 def test_queries_and_removals(app):

@@ -1,6 +1,7 @@
 """What several plugins share. The rest of the core never imports it."""
 
 from wm.code.packing import words_in
+from wm.kit.cataloguing import FileCatalogue
 from wm.kit.describing import alternatives, describe_owner
 from wm.kit.naming import nearest
 from wm.kit.outliner import Outliner, grammar, handles
@@ -10,6 +11,7 @@ from wm.kit.telling import listed
 from wm.kit.usage import Usage, usages
 
 __all__ = [
+    "FileCatalogue",
     "FindingLog",
     "Outliner",
     "RuleBook",

@@ -3,40 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from zlib import crc32
 
 import wm
+from wm.kit import FileCatalogue
 
-_UNREAD = "?"
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*//(?!.*\*/).*")
 _FORMATTED_BODY = re.compile(r"(?m)^(func .*\{\n)(?:\t.*\n|\n)*+\}$")
 
 
-class Catalogue:
+class Catalogue(FileCatalogue):
     def __init__(self, code: wm.Snapshot, folder: str, files: Sequence[str]) -> None:
-        self._code = code
-        self._files = files
         stamps = " ".join(f"{file} {wm.stamp(file)}" for file in files)
-        key = f"go words {folder}"
         version = f"{crc32(stamps.encode(errors='replace')):x}"
-        self._positions = code.project.index.remember(key, version, partial(_words, code, files))
-
-    def sources_with(self, name: str) -> Iterator[wm.Source]:
-        for position in (*self._positions.get(name, ()), *self._positions.get(_UNREAD, ())):
-            wm.current_operation().check_time()
-            if source := self._code.source(self._files[position]):
-                yield source
+        super().__init__(code, f"go {folder}", version, files, _words)
 
 
-def _words(code: wm.Snapshot, files: Sequence[str]) -> dict[str, list[int]]:
-    """The positions of the files that have each word, outside the bodies of their functions."""
-    wm.current_operation().check_time()
-    positions: dict[str, list[int]] = {}
-    for position, file in enumerate(files):
-        text = code.text(file)
-        outside = _FORMATTED_BODY.sub(r"\1", _COMMENT_LINE.sub("", text or ""))
-        for word in {_UNREAD} if text is None else set(re.findall(r"\b[^\W\d]\w*", outside)):
-            positions.setdefault(word, []).append(position)
-    return positions
+def _words(text: str) -> list[str]:
+    """Those outside the bodies of functions."""
+    outside = _FORMATTED_BODY.sub(r"\1", _COMMENT_LINE.sub("", text))
+    return re.findall(r"\b[^\W\d]\w*", outside)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from wm import ANY_NAME, Place, Source, Symbol, last_name
 from wm_plugins.languages.rust import known
-from wm_plugins.languages.rust.forms import EXPANSION, GENERATOR
-from wm_plugins.languages.rust.modules import ModuleResolver
+from wm_plugins.languages.rust.forms import EXPANSION, GENERATOR, TAKES_CALLS_APART
+from wm_plugins.languages.rust.modules import ModuleResolver, is_module_scope
 from wm_plugins.languages.rust.toolchain import SKETCH
 
 
@@ -54,9 +54,10 @@ class ExpansionResolver(ModuleResolver):
             definition = symbol.definition
             words.update(definition.keywords or ())
             calls = {word[:-1] for word in definition.keywords or () if word[-1] == "!"}
+            calls -= known.INERT_MACROS
             if definition.name == EXPANSION:
                 calls.add(str(definition.value))
-            for name in calls - seen - known.INERT_MACROS:
+            for name in calls - seen:
                 seen.add(name)
                 if name in known.DECLARING_MACROS:
                     words |= known.DECLARING_MACROS[name]
@@ -78,6 +79,18 @@ class ExpansionResolver(ModuleResolver):
             if "wraps" in each.traits
         )
 
+    def is_taken_apart(self, at: Place) -> bool:
+        """Whether a place is among the arguments of a macro in which a call only looks like one."""
+        source, scope = at.source, at.scope
+        while not is_module_scope(source, scope):
+            is_arguments = scope in source.declarations.open_scopes
+            for call in source.declared(scope, EXPANSION) if is_arguments else ():
+                macros = self.macros_named(str(call.definition.value), source)
+                if any(TAKES_CALLS_APART in (x.definition.keywords or ()) for x in macros):
+                    return True
+            scope = source.scopes[scope].parent
+        return False
+
     def macros_named(self, name: str, source: Source) -> list[Symbol]:
         """The `macro_rules!` that a call may mean. They are found by name alone."""
 
@@ -94,11 +107,11 @@ class ExpansionResolver(ModuleResolver):
         yield [source]
         term = f"defines {name}"
         if source.is_dependency:
-            yield self.cataloged(self.crate_folders(source), term)
+            yield self.catalogued(self.crate_folders(source), term)
         else:
             yield self.search(defines=name)
         if self.is_thorough:
-            yield self.cataloged(self.dependency_folders(source), term)
+            yield self.catalogued(self.dependency_folders(source), term)
 
     def dependency_folders(self, source: Source) -> list[str]:
         """The source of the direct dependencies that are on disk and not part of the project."""
@@ -118,9 +131,10 @@ class ExpansionResolver(ModuleResolver):
             names.add(type.name)
             # Another crate can add only a trait's methods, and then the trait must be in scope.
             if not type.source.is_dependency:
-                sources += self.search(extends=type.name)
+                mentions = self.search(extends=type.name)
+                sources += [x for x in mentions if self._is_built_with(type.source, x)]
             elif self.is_thorough:
-                sources += self.cataloged(self.crate_folders(type.source), f"macro {type.name}")
+                sources += self.catalogued(self.crate_folders(type.source), f"macro {type.name}")
             return [
                 macro
                 for source in dict.fromkeys(sources)
@@ -129,6 +143,17 @@ class ExpansionResolver(ModuleResolver):
             ]
 
         return self.once(("macros mentioning", type), find, [])
+
+    def _is_built_with(self, source: Source, other: Source) -> bool:
+        """False if the other file is surely of a package that this one does not depend on."""
+        package, other_package = self.package_of(source), self.package_of(other)
+        if package is None or other_package in (None, package):
+            return True
+        if other_package in map(package.dependency, package.requirements):
+            return True
+        # `#[path]` can load a file from the folder of another package.
+        roots, other_roots = self.crate_roots(source), self.crate_roots(other)
+        return not roots or not other_roots or not set(roots).isdisjoint(other_roots)
 
     def macros_in(self, source: Source) -> list[Symbol]:
         def find() -> list[Symbol]:

@@ -34,6 +34,8 @@ PRIMITIVE: Final = "primitive"
 EXPANSION: Final = "!"
 """Names the definition that stands for a macro call. Its value is the macro's name, and its
 `keywords` are the words given to it. A macro's own definition keeps its words there too."""
+TAKES_CALLS_APART: Final = ".$"
+"""Among a macro's words if it matches `a.b` token by token, so that `b` need not be of `a`."""
 GENERATOR: Final = "#"
 """Names the definition that stands for an unfamiliar derive or attribute on the item in `value`."""
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import wm
 from wm import Op, Place, Source, Symbol, Value, Values
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.expansion import is_macro
-from wm_plugins.languages.rust.forms import PRIMITIVE
+from wm_plugins.languages.rust.forms import PRIMITIVE, standard
 from wm_plugins.languages.rust.generics import Unifier, inside, parameters_of
 from wm_plugins.languages.rust.modules import is_module_scope
 from wm_plugins.languages.rust.names import NameResolver, root_of
 from wm_plugins.languages.rust.toolchain import SKETCH
 
+T = TypeVar("T")
 ABSTRACT_KINDS = ("interface", "type_parameter")
 _NEGATIVE = re.compile(r"![\w:]+(?:<.*>)? for ")
 
@@ -44,14 +45,18 @@ def _target_name(target: wm.Expr) -> str:
     return wm.last_name(target)
 
 
-@lru_cache(2048)
-def extensions_in(source: Source) -> dict[str, list[Symbol]]:
-    """By the last name of the type that they are for, and of what that is an alias of."""
-    aliases = {
+def _aliases(source: Source) -> dict[str, str]:
+    return {
         each.name: wm.last_name(each.value)
         for each in source.definitions
         if each.kind in ("type", *wm.FORWARDING_KINDS)
     }
+
+
+@lru_cache(2048)
+def extensions_in(source: Source) -> dict[str, list[Symbol]]:
+    """By the last name of the type that they are for, and of what that is an alias of."""
+    aliases = _aliases(source)
     extensions: dict[str, list[Symbol]] = {}
     for number, each in enumerate(source.definitions):
         if each.kind == "extension" and not _NEGATIVE.search(each.signature):
@@ -75,15 +80,24 @@ class ImplResolver(NameResolver):
             terms = [f"defines {name}"] if name else []
             # An impl may be written for an alias, so a thorough look goes by the name alone.
             terms += [] if name and self.is_thorough else [f"impl {type.name}"]
-            yield from self.cataloged(self.crate_folders(source), *terms)
+            yield from self.catalogued(self.crate_folders(source), *terms)
 
     def impls(self, type: Value, traits: Set[str] | None = None) -> Iterator[Impl | None]:
         """None stands for one that may or may not be for this type."""
-        for source in _unique(self.homes(type.symbol)):
-            for extension in extensions_in(source).get(type.symbol.name, ()):
-                bases = extension.definition.bases
-                if traits is None or (bases and wm.last_name(bases[0]) in traits):
-                    yield from self.fitted(extension, type)
+        for extension in _unique(self._extensions_named_for(type.symbol)):
+            bases = extension.definition.bases
+            if traits is None or (bases and wm.last_name(bases[0]) in traits):
+                yield from self.fitted(extension, type)
+
+    def _extensions_named_for(self, type: Symbol) -> Iterator[Symbol]:
+        for source in _unique(self.homes(type)):
+            yield from extensions_in(source).get(type.name, ())
+        if not self.is_thorough or type.source.is_dependency:
+            return
+        for source in self.search(stores=type.name):
+            for alias in (x for x, target in _aliases(source).items() if target == type.name):
+                for home in self.search(extends=alias):
+                    yield from extensions_in(home).get(alias, ())
 
     def targets_of(self, extension: Symbol) -> Values:
         definition = extension.definition
@@ -127,6 +141,9 @@ class ImplResolver(NameResolver):
 
     def traits_of(self, type: Value, names: Set[str] | None = None) -> Iterator[Value | None]:
         """Those that a concrete type implements by name. None stands for unknown ones."""
+        if self.is_slice_iterator(type.symbol):
+            iterator = self.evaluate(standard("iter::Iterator"), Place(type.symbol.source))
+            yield from (x for x in iterator if isinstance(x, Value))
         for impl in self.impls(type, names):
             if impl is None:
                 yield None
@@ -135,6 +152,11 @@ class ImplResolver(NameResolver):
                 if wm.last_name(base) not in known.MARKER_TRAITS:
                     traits = self.evaluate(base, impl.body, "type")
                     yield from (x if isinstance(x, Value) else None for x in traits or (None,))
+
+    def is_slice_iterator(self, type: Symbol) -> bool:
+        """The standard library writes their `Iterator` impls with a macro."""
+        is_named = type.name in ("Iter", "IterMut") and type.source.file.endswith("/slice/iter.rs")
+        return is_named and self.is_standard(type.source)
 
     def may_implement(self, type: Value, trait: Symbol) -> bool:
         key = ("implements", type.symbol, trait)
@@ -237,9 +259,9 @@ def _may_name_a_trait(symbol: Symbol) -> bool:
     return wm.last_name(definition.value)[:1].isupper()
 
 
-def _unique(sources: Iterable[Source]) -> Iterator[Source]:
+def _unique(items: Iterable[T]) -> Iterator[T]:
     seen = set()
-    for source in sources:
-        if source not in seen:
-            seen.add(source)
-            yield source
+    for item in items:
+        if item not in seen:
+            seen.add(item)
+            yield item

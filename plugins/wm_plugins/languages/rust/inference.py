@@ -17,7 +17,8 @@ from wm_plugins.languages.rust.generics import (
     inside,
     parameters_of,
 )
-from wm_plugins.languages.rust.members import MemberResolver, values_in
+from wm_plugins.languages.rust.impls import extensions_in
+from wm_plugins.languages.rust.members import MemberResolver, is_from_trait, values_in
 from wm_plugins.languages.rust.modules import place_of
 from wm_plugins.languages.rust.toolchain import SKETCH
 
@@ -149,7 +150,7 @@ class InferenceResolver(MemberResolver):
         if name == "Item" and symbol.name in _SEQUENCES and self.is_standard(symbol.source):
             # The standard library writes these impls with macros.
             arguments = arguments_of(type)
-            is_of_slice = symbol.source.file.endswith(("/slice/iter.rs", SKETCH))
+            is_of_slice = symbol.source.file == SKETCH or self.is_slice_iterator(symbol)
             if arguments and (is_of_slice or not symbol.name.startswith("Iter")):
                 return arguments[0]
         if symbol.kind in ("class", "enum"):
@@ -216,12 +217,19 @@ class InferenceResolver(MemberResolver):
 
     def _invoked(self, callee: Expr, arguments: Sequence[Expr], at: Place) -> Values:
         if isinstance(callee, tuple) and callee[0] == Op.MEMBER and len(callee) == 3:
-            if callee[2] == "clone":
+            if callee[2] == "clone" and not self._is_inherent(callee, at):
                 return self.evaluate(callee[1], at)
             if callee[2] in ("project", "project_ref") and not self.lookup(callee, at, "call"):
                 return (Container(_PROJECTION, (self.evaluate(callee[1], at),)),)
         return self.each(
             self.evaluate(callee, at, "call"), lambda x: self._result(x, arguments, at)
+        )
+
+    def _is_inherent(self, method: tuple[Any, ...], at: Place) -> bool:
+        types = values_in(self.evaluate(method[1], at))
+        own = (x for x in types if not self.is_standard(x.symbol.source))
+        return not all(
+            is_from_trait(x) for type in own for x in self.written_items(type, method[2])
         )
 
     def _result(self, callee: Thing, arguments: Sequence[Expr], at: Place) -> Values:
@@ -303,12 +311,20 @@ class InferenceResolver(MemberResolver):
             return UNKNOWN
         if (name, how) in (("Option", "try"), ("Result", "try"), ("Poll", "ready")):
             return arguments[0]
+        if how == "index" and self.is_thorough and self._has_custom_index(name):
+            return UNKNOWN
         if how in ("element", "index") and name in _MAPS:
             return arguments[1] if arguments[1:] else UNKNOWN
         if how in ("element", "index") and name in _SEQUENCES:
             # An index that is not a literal may be a range.
             return arguments[0] and arguments[0] + ((container,) if how == "index" else ())
         return UNKNOWN
+
+    def _has_custom_index(self, name: str) -> bool:
+        """Whether the project lets a key of its own index this standard collection."""
+        sources = self.search(extends="Index")
+        impls = (x for source in sources for x in extensions_in(source).get(name, ()))
+        return any("Index" in map(wm.last_name, x.definition.bases) for x in impls)
 
 
 def _is_method_call(callee: Expr) -> bool:

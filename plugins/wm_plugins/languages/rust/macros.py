@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from wm import ANY_NAME, TYPE_KINDS, Expr, Op
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.expressions import ExpressionOutliner, within
-from wm_plugins.languages.rust.forms import EXPANSION, path, standard, type_of
+from wm_plugins.languages.rust.forms import EXPANSION, TAKES_CALLS_APART, path, standard, type_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -20,6 +20,7 @@ _ITEM_START = re.compile(r"\b(?:fn|struct|enum|union|impl|trait|mod|use|type|con
 # The parts of a macro's body in which it can name a type to add to.
 _EXTENDING = re.compile(r"\bimpl\b[^{;]*|!\s*[({\[][^;]*")
 _NAMED_BY_CALLER = re.compile(r"\b(?:fn|const|type)\s+\$")
+_MATCHED_MEMBER = re.compile(r"(?:\.|::)\s*\$\w+\s*:\s*(?:ident|tt)\b")
 _INNER_MACRO = re.compile(r"\smacro_rules!\s*(\w+)")
 _GLOB = re.compile(r"(?<!super)::\*")
 _IMPLEMENTED = re.compile(r"\b([A-Z]\w*)(?:<[^{;\n]*>)?\s+for\b")
@@ -46,6 +47,8 @@ class MacroOutliner(ExpressionOutliner):
         if _NAMED_BY_CALLER.search(text):
             words += (ANY_NAME,)
         words += tuple(f"impl {trait}" for trait in _IMPLEMENTED.findall(text))
+        if _MATCHED_MEMBER.search(text):
+            words += (TAKES_CALLS_APART,)
         if _GLOB.search(text):
             words += ("$glob!",)  # like a call of an unknown macro, it can bring any name
         signature, traits = f"macro_rules! {name}", ("macro", "pub")
@@ -70,7 +73,8 @@ class MacroOutliner(ExpressionOutliner):
 
     def item_macro(self, node: Node, scope: int) -> None:
         macro, tokens = self._called(node, scope), node.children[-1]
-        if macro in known.INERT_MACROS:
+        # Here, a name such as `error!` is not that of the well-known macro.
+        if macro in known.EXPRESSION_MACROS or macro == "compile_error":
             return
         if macro == "include":
             self.mention_file(self.text(tokens).strip('()" \n'), node, scope)
@@ -109,8 +113,11 @@ class MacroOutliner(ExpressionOutliner):
 
     def mention_file(self, file: str, node: Node, scope: int) -> None:
         """Let a file that is loaded by its path find out who loads it."""
-        stem = file.rpartition("/")[2].removesuffix(".rs")
-        self.refer((Op.MEMBER, None, stem), stem, "store", node, scope)
+        self.mention(file.rpartition("/")[2].removesuffix(".rs"), node, scope)
+
+    def mention(self, word: str, node: Node, scope: int) -> None:
+        """Let a search for files that store this word find this one."""
+        self.refer((Op.MEMBER, None, word), word, "store", node, scope)
 
     # In place of statements and expressions
 
@@ -152,6 +159,7 @@ class MacroOutliner(ExpressionOutliner):
         inside = self.open_scope(node, scope)
         if not _is_inert(macro):
             self.open_scopes.add(inside)
+            self._expansion(macro, node, inside, ())
         values = self._arguments(tokens, inside)
         # `a.b = 1` may be anything to an unfamiliar macro, but a call is a call.
         self.references[first:] = [x for x in self.references[first:] if x.use == "call"]
@@ -165,11 +173,17 @@ class MacroOutliner(ExpressionOutliner):
         if root := self._reparse(children[0], children[-1], inside=False):
             whole = root.named_children[0].named_children[:1]
             if whole and whole[0].type != "block":
-                return [self.visit(part, scope) for part in self.parts(whole[0])]
+                return [self._argument(part, scope) for part in self.parts(whole[0])]
             self.visit_children(root, scope)
         else:
             self._fragments(children[1:-1], scope)
         return []
+
+    def _argument(self, node: Node, scope: int) -> Expr:
+        """In `name = value`, the name is the macro's to interpret."""
+        if node.type == "assignment_expression" and node.children[0].type == "identifier":
+            return self.field(node, "right", scope)
+        return self.visit(node, scope)
 
     def _fragments(self, tokens: list[Node], scope: int) -> None:
         """Read what can be read of a syntax like `select!`'s: `pattern = value => handler,`."""

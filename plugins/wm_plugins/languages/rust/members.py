@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 import wm
@@ -12,12 +13,17 @@ from wm_plugins.languages.rust.impls import ABSTRACT_KINDS, Impl, ImplResolver, 
 from wm_plugins.languages.rust.toolchain import SKETCH
 
 _MAX_DEREFS = 6
+_BY_VALUE = re.compile(r"\(\s*(?:mut )?self\s*[,)]")
 # Which impl these pick depends on the type that is wanted, not on the receiver.
 _CONVERSIONS = ("into", "try_into", "borrow", "borrow_mut")
 
 
 def takes_self(symbol: Symbol) -> bool:
     return bool(symbol.source.declared(symbol.definition.body, "self"))
+
+
+def _consumes_self(method: Value) -> bool:
+    return bool(_BY_VALUE.search(method.symbol.definition.signature))
 
 
 def is_from_trait(member: Value) -> bool:
@@ -66,15 +72,20 @@ class MemberResolver(ImplResolver):
             if type.symbol.kind in ABSTRACT_KINDS:
                 is_pointer = any(x and x.symbol.name == "Deref" for x in self.lineage(type))
                 return UNKNOWN if is_pointer else None
-            targets = [
-                x
-                for x in self.written_items(type, "Target")
-                if x.symbol.parent
-                and "Deref" in map(wm.last_name, x.symbol.parent.definition.bases)
-            ]
+            targets = [x for x in self.written_items(type, "Target") if self._is_of_deref(x)]
             return self.each(targets, lambda x: self.follow(x, "type")) if targets else None
 
         return self.once(("deref", type), find)
+
+    def _is_of_deref(self, item: Value) -> bool:
+        impl = item.symbol.parent
+        if impl is None or not impl.definition.bases:
+            return False
+        trait = impl.definition.bases[0]
+        if wm.last_name(trait) == "Deref":
+            return True
+        renamed = self.evaluate(trait, inside(Value(impl)), "type")
+        return any(x.symbol.name == "Deref" for x in values_in(renamed))
 
     # One type
 
@@ -133,7 +144,7 @@ class MemberResolver(ImplResolver):
         return bool(self.standard) and self.is_standard(type.source)
 
     def standard_traits_with(self, name: str) -> set[str]:
-        sources = self.cataloged(self.standard_folders(), f"trait {name}")
+        sources = self.catalogued(self.standard_folders(), f"trait {name}")
         parents = (symbol.parent for source in sources for symbol in source.symbols(name))
         return {x.name for x in parents if x and x.kind == "interface"}
 
@@ -222,7 +233,10 @@ class MemberResolver(ImplResolver):
             items = [x for x in self.written_items(type, name) if takes_self(x.symbol)]
             inherent = [x for x in items if not is_from_trait(x) and self.is_visible(x.symbol, at)]
             if inherent:
-                return (*inherent, *from_traits)
+                # A trait's method that takes `self` comes before an inherent one that borrows it.
+                consuming = [x for x in items if is_from_trait(x) and _consumes_self(x)]
+                rivals = [] if any(map(_consumes_self, inherent)) else consuming
+                return (*inherent, *rivals, *from_traits)
             if name not in _CONVERSIONS:
                 from_traits += filter(is_from_trait, items)
             if name in known.UNIVERSAL_METHODS and name not in _CONVERSIONS:

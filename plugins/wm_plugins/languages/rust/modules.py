@@ -10,7 +10,7 @@ import wm
 from wm import UNKNOWN, Answer, Missing, Module, Place, Source, Symbol, Thing, Value, Values
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.cargo import Cargo, Package, table
-from wm_plugins.languages.rust.catalog import read_catalog, version_of
+from wm_plugins.languages.rust.catalogue import read_catalogue, version_of
 from wm_plugins.languages.rust.toolchain import SKETCH, StandardLibrary, find_standard_library
 
 _FOLDER_OWNERS = ("mod", "lib", "main")
@@ -123,16 +123,11 @@ class ModuleResolver(wm.Resolver):
 
         return self.once(("version", folder), compute, "")
 
-    def cataloged(self, folders: Iterable[str], *terms: str) -> Iterator[Source]:
+    def catalogued(self, folders: Iterable[str], *terms: str) -> Iterator[Source]:
         """The files of dependencies that have all of the terms."""
         for folder in folders:
-            catalog = read_catalog(self.code, folder, self.version_at(folder))
-            first, *others = (catalog.get(term, ()) for term in terms)
-            for file in first:
-                if all(file in files for files in others):
-                    wm.current_operation().check_time()
-                    if source := self.code.source(file):
-                        yield source
+            catalogue = read_catalogue(self.code, folder, self.version_at(folder))
+            yield from catalogue.sources_with(*terms)
 
     # Downwards
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import wm
 from wm import UNKNOWN, Answer, Expr, Missing, Module, Op, Place, Source, Symbol, Use, Value, Values
@@ -22,6 +22,11 @@ def root_of(expr: Expr) -> Expr:
     while isinstance(expr, tuple) and expr[0] == Op.MEMBER:
         expr = expr[1]
     return expr
+
+
+def _is_conditional(things: Iterable[wm.Thing]) -> bool:
+    """Whether some build may have none of them, and so see what they shadow."""
+    return all(isinstance(x, Value) and "conditional" in x.symbol.definition.traits for x in things)
 
 
 class NameResolver(ExpansionResolver):
@@ -62,10 +67,14 @@ class NameResolver(ExpansionResolver):
         return any(isinstance(x, Value) and x.symbol.kind == "interface" for x in targets)
 
     def in_scope(self, at: Place, name: str, use: Use) -> Answer:
-        return self.own(at, name, use) or self.once(
+        own = self.own(at, name, use)
+        if own and not _is_conditional(own):
+            return own
+        answer: Answer = self.once(
             ("beyond", at.source, at.scope, name, use),
             lambda: self._beyond_own(Place(at.source, at.scope), name, use),
         )
+        return tuple(dict.fromkeys(own + wm.found(answer))) or answer
 
     def _beyond_own(self, start: Place, name: str, use: Use) -> Answer:
         things: Values = ()
@@ -77,7 +86,8 @@ class NameResolver(ExpansionResolver):
                 x for x in own if isinstance(x, Value) and self.is_visible(x.symbol, viewer)
             ]:
                 things += tuple(visible)
-                continue
+                if not _is_conditional(visible):
+                    continue
             unsure = unsure or at.source.file == SKETCH or self.may_hide(at, name)
             unsure = unsure or (at.source is not start.source and self.is_procedural(at.source))
             for _, target in self.globs(at, viewer):
@@ -108,8 +118,10 @@ class NameResolver(ExpansionResolver):
             elif name in names or not scope or "*" in names or self._is_hazy(source, scope, names):
                 bindings = () if is_module_scope(source, scope) else at.bindings
                 answer = self.in_scope(Place(source, scope, bindings), name, use)
-                if wm.found(answer):
-                    return answer
+                if things := wm.found(answer):
+                    if name in known.PRELUDE and _is_conditional(things):
+                        things += wm.found(self.global_name(name, source, use))
+                    return things
                 unsure = unsure or not answer
             if is_module_scope(source, scope):
                 break
@@ -181,7 +193,7 @@ class NameResolver(ExpansionResolver):
 
     def exported_macros(self, name: str, root: Source) -> Values:
         if root.is_dependency:
-            sources = list(self.cataloged(self.crate_folders(root), f"defines {name}"))
+            sources = list(self.catalogued(self.crate_folders(root), f"defines {name}"))
         else:
             sources = [*self.search(defines=name), *self.search(extends=name)]
         macros = [x for source in sources for x in source.symbols(name) if is_macro(x)]
@@ -197,4 +209,4 @@ class NameResolver(ExpansionResolver):
 
     def _is_built_in_macro(self, name: str) -> bool:
         """Some are declared in a syntax that only the standard library may use."""
-        return any(self.cataloged(self.standard_folders(), f"defines {name}"))
+        return any(self.catalogued(self.standard_folders(), f"defines {name}"))

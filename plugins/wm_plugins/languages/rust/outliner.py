@@ -99,9 +99,12 @@ class RustOutliner(MacroOutliner):
         return pairs
 
     def _item(self, node: Node, attributes: Attributes, scope: int) -> None:
-        self._attributes = attributes
+        self._attributes, first = attributes, len(self.definitions)
         self.visit(node, scope)
         self._attributes = NO_ATTRIBUTES
+        for number in range(first, len(self.definitions)) if attributes.is_conditional else ():
+            if (definition := self.definitions[number]).scope == scope:
+                self.amend(number, traits=(*definition.traits, "conditional"))
         if attributes.is_rewritten:
             self.guard(node, expects_absence=True)
         if attributes.adds_items:
@@ -190,6 +193,8 @@ class RustOutliner(MacroOutliner):
                 kind: Kind = "import" if visibility == "private" else "export"
                 traits = (visibility, "self") if self.text(last) == "self" else (visibility,)
                 self.define(name, kind, node, scope, target, traits=traits)
+                if alias and name[:1].isupper():
+                    self.mention(last_name(target), node, scope)
 
     def _used(self, node: Node | None, prefix: Expr, scope: int, *, is_last: bool = False) -> Expr:
         if node is None or (node.type == "self" and prefix):
@@ -226,11 +231,15 @@ class RustOutliner(MacroOutliner):
 
     def _fields(self, block: Node | None, scope: int) -> None:
         if block is not None and block.type == "ordered_field_declaration_list":
-            parts = [x for x in self.parts(block) if x.type != "attribute_item"]
+            attributed = self._attributed(block)
+            parts = [part for part, _ in attributed]
+            # A field under `cfg` shifts the positions of the others.
+            is_counted = not any("cfg" in attributes.names for _, attributes in attributed)
             for position, node in enumerate(block.children_by_field_name("type")):
                 value = (Op.INSTANCE, self.visit(node, scope))
                 traits = (self._visibility_from(parts[max(parts.index(node) - 1, 0)], scope),)
-                self.define(str(position), "parameter", node, scope, value, traits=traits)
+                if is_counted:
+                    self.define(str(position), "parameter", node, scope, value, traits=traits)
             return
         for node, attributes in self._attributed(block):
             if node.type == "field_declaration":
@@ -252,7 +261,10 @@ class RustOutliner(MacroOutliner):
     @handles("associated_type")
     def on_type_item(self, node: Node, scope: int) -> Expr:
         number, body = self._declare(node, "type", scope)
-        self.amend(number, value=self.field(node, "type", body))
+        value = self.field(node, "type", body)
+        self.amend(number, value=value)
+        if last_name(value):
+            self.mention(last_name(value), node, scope)
         return None
 
     def on_trait_item(self, node: Node, scope: int) -> Expr:

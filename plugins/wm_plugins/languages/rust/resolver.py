@@ -30,9 +30,10 @@ class RustResolver(InferenceResolver):
         answer = self.lookup(reference.expr, at, reference.use)
         if isinstance(answer, Missing):
             # The `N` of `Buffer<N>` is written like a type, but may be a constant.
-            may_be_constant = reference.use == "type" and reference.name.isupper()
-            if may_be_constant and not isinstance(self.lookup(reference.expr, at), Missing):
-                return []
+            if reference.use == "type":
+                constant = self.lookup(reference.expr, at)
+                if wm.found(constant) or (reference.name.isupper() and constant == UNKNOWN):
+                    return []
             return [answer]
         is_path = isinstance(reference.expr, tuple) and len(reference.expr) > 3
         if is_path and answer and not any(self.is_accessible(x, at) for x in answer):
@@ -69,8 +70,8 @@ class RustResolver(InferenceResolver):
             answers = [self.member(x, name, "value", at) for x in missing.owners]
             if not all(isinstance(answer, Missing) for answer in answers):
                 return None
-        elif self.is_wrapped(at.source, reference.line, "ident"):
-            return None  # the macro takes its items apart, so they only look like Rust
+        elif self.is_wrapped(at.source, reference.line, "ident") or self.is_taken_apart(at):
+            return None  # the macro takes its arguments apart, so they only look like Rust
         elif (again := self.verify(reference, at.source)) and not self._is_pasted(at.source):
             missing = again[0]
         else:
@@ -106,7 +107,7 @@ class RustResolver(InferenceResolver):
             )
         sources = [
             *self.search(defines=name),
-            *self.cataloged(dict.fromkeys(folders), f"trait {name}"),
+            *self.catalogued(dict.fromkeys(folders), f"trait {name}"),
         ]
         parents = (symbol.parent for source in sources for symbol in source.symbols(name))
         traits = [x for x in parents if x and x.kind == "interface"]

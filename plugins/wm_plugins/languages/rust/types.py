@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from wm import Expr, Op, Use, last_name
@@ -76,7 +77,10 @@ class TypeOutliner(Outliner):
 
     def applied(self, generic: Expr, node: Node, scope: int) -> Expr:
         given = self.parts(node.child_by_field_name("type_arguments"))
-        arguments = [self.visit(x, scope) for x in given if x.type != "lifetime"]
+        # The `Item` of `Item: Bound` is no argument, and not a name of this scope.
+        bounded = [x for x, after in pairwise(given) if after.type == "trait_bounds"]
+        given = [x for x in given if x.type != "lifetime" and x not in bounded]
+        arguments = [self.visit(x, scope) for x in given]
         return (Op.APPLY, generic, *arguments) if arguments else generic
 
     def on_type_binding(self, node: Node, scope: int) -> Expr:

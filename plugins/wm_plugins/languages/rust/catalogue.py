@@ -1,14 +1,14 @@
-"""Tells which files of a dependency are worth outlining, from one quick pass over its text."""
+"""The terms under which the files of a dependency's crate are catalogued."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 import wm
+from wm.kit import FileCatalogue
 
 _FORMAT = 1
 _NOT_THE_LIBRARY = {"tests", "benches", "examples", "target", "tests.rs"}
@@ -29,10 +29,9 @@ def version_of(folder: str, *, is_published: bool) -> str:
     return " ".join(str(wm.stamp(file)) for file in files)
 
 
-def read_catalog(code: wm.Snapshot, folder: str, version: str) -> dict[str, list[str]]:
+def read_catalogue(code: wm.Snapshot, folder: str, version: str) -> FileCatalogue:
     """Files by `defines NAME`, `impl TYPE`, `macro TYPE` and `trait METHOD`."""
-    key = f"rust catalog {_FORMAT} {folder}"
-    return code.project.index.remember(key, version, partial(_scan, folder))
+    return FileCatalogue(code, f"rust {_FORMAT} {folder}", version, _files(folder), _terms)
 
 
 def _files(folder: str) -> Iterator[str]:
@@ -43,25 +42,15 @@ def _files(folder: str) -> Iterator[str]:
                 yield f"{parent}/{name}".replace(os.sep, "/")
 
 
-def _scan(folder: str) -> dict[str, list[str]]:
-    wm.current_operation().check_time()
-    catalog: dict[str, list[str]] = {}
-    for file in _files(folder):
-        try:
-            text = _COMMENT.sub("", wm.read_text(file))
-        except wm.Unreadable:
-            catalog.setdefault("unread", []).append(file)
-            continue
-        headers = " ".join(_IMPL_HEADER.findall(text))
-        macros = " ".join(match[0] for match in _MACRO.finditer(text))
-        traits = " ".join(match[0] for match in _TRAIT.finditer(text))
-        terms = {
-            "defines": _DEFINED.findall(text),
-            "impl": _TYPE_NAME.findall(headers) + ["slice"] * ("[" in headers),
-            "macro": _TYPE_NAME.findall(macros),
-            "trait": _DEFINED.findall(traits),
-        }
-        for term, words in terms.items():
-            for word in set(words):
-                catalog.setdefault(f"{term} {word}", []).append(file)
-    return catalog
+def _terms(text: str) -> list[str]:
+    text = _COMMENT.sub("", text)
+    headers = " ".join(_IMPL_HEADER.findall(text))
+    macros = " ".join(match[0] for match in _MACRO.finditer(text))
+    traits = " ".join(match[0] for match in _TRAIT.finditer(text))
+    terms = {
+        "defines": _DEFINED.findall(text),
+        "impl": _TYPE_NAME.findall(headers) + ["slice"] * ("[" in headers),
+        "macro": _TYPE_NAME.findall(macros),
+        "trait": _DEFINED.findall(traits),
+    }
+    return [f"{term} {word}" for term, words in terms.items() for word in set(words)]
