@@ -177,6 +177,11 @@ def test_what_cannot_be_seen_is_not_missing(app, code):
         "struct T(#[cfg(windows)] Store, Row); fn f(t: T, row: Row) { t.0.id; row.save(); }",
         "impl std::ops::Index<Store> for Vec<Store> { type Output = Row; }"
         "fn f(all: Vec<Store>, key: Store, row: Row) { all[key].id; row.save(); }",
+        "trait T {} impl dyn T { fn go(&self) {} }"
+        "fn f(s: &Store, t: &dyn T, r: Row) { (if true { s } else { t }).go(); r.save(); }",
+        "struct N<I>(I); impl<I: Iterator> Iterator for N<I> { type Item = <I as Iterator>::Item; }"
+        "struct Rows; impl Iterator for Rows { type Item = Row; }"
+        "fn f(rows: N<Rows>) { for row in rows { row.save(); } }",
         "macro_rules! each { ($s:ident.$m:ident()) => {} }"
         "fn f(e: Event, row: Row) { row.save(); } fn g(e: Event) { each!(e.run()) }",
         "macro_rules! error { ($n:ident) => { struct $n; } } error!(Gone);"

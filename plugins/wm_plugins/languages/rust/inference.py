@@ -201,7 +201,7 @@ class InferenceResolver(MemberResolver):
                 named = wm.found(self.used(expr[1], at, use))
                 return self.each(named, lambda x: self.follow(x, use))
             case forms.FIRST:
-                return next(filter(None, (self.evaluate(x, at) for x in expr[1:])), UNKNOWN)
+                return self._of_branches(expr[1:], at)
             case forms.PRIMITIVE:
                 sketch = self.code.source(SKETCH)
                 types = sketch.symbols(expr[1]) if sketch else ()
@@ -214,6 +214,15 @@ class InferenceResolver(MemberResolver):
                 is_method = _is_method_call(expr[1])
                 return self.each(callees, lambda x: self._input(x, expr[2] + is_method, expr[3]))
         return UNKNOWN
+
+    def _of_branches(self, branches: Sequence[Expr], at: Place) -> Values:
+        typed = filter(None, (self.evaluate(x, at) for x in branches))
+        first = next(typed, UNKNOWN)
+        if not self.is_thorough:
+            return first
+        # The first may be coerced to the trait object of a later one.
+        later = (x for values in typed for x in values_in(values))
+        return (*first, *(x for x in later if x.symbol.kind == "interface" and x not in first))
 
     def _invoked(self, callee: Expr, arguments: Sequence[Expr], at: Place) -> Values:
         if isinstance(callee, tuple) and callee[0] == Op.MEMBER and len(callee) == 3:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 SELF_TYPE = (Op.SELF_TYPE,)
 _NAMES = ("identifier", "type_identifier")
 _PATHS = ("scoped_identifier", "scoped_type_identifier")
+_AS_ITERATOR = re.compile(r"<([A-Z]) as Iterator>::Item")
 _NOT_BOUNDS = ("lifetime", "removed_trait_bound", "use_bounds")
 
 
@@ -47,7 +49,11 @@ class TypeOutliner(Outliner):
             prefix, last = node.child_by_field_name("path"), node.child_by_field_name("name")
             if prefix is None:
                 return (Op.IMPORT, self.text(last))
-            return self.segment(self.path(prefix, scope, "type"), last, scope, use)
+            member = self.segment(self.path(prefix, scope, "type"), last, scope, use)
+            # The standard adapters, such as `Enumerate`, spell their items this way.
+            if use == "type" and (iterator := _AS_ITERATOR.fullmatch(self.text(node))):
+                return (Op.MEMBER, iterator[1], "Item", PATH)
+            return member
         if kind in ("self", "super", "crate"):
             return (MODULE, kind)
         return self.visit(node, scope)
