@@ -388,3 +388,8 @@ def test_a_corrected_call_is_caught_however_it_is_imported(project):
     project.correct("A.java", before, before.replace("shorten", "abbreviate"))
     text = "import static org.text.Text.shorten; class B { void g() { shorten(null); } }"
     assert [each.source for each in project.check("B.java", text)] == ["world_model"]
+
+
+def test_lomboks_val_may_come_through_an_import_on_demand(shop):
+    text = in_method("val home = user.address(); home.zip();", imports="import lombok.*;")
+    assert shop.missing(USE, text) == ["zip"]

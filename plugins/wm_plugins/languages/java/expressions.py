@@ -49,6 +49,8 @@ class ExpressionOutliner(Outliner):
 
     def on_type_identifier(self, node: Node, scope: int, use: Use = "type") -> Expr:
         name = self.text(node)
+        if name == "val" and b"lombok" in self.source:
+            return name
         return None if name == "var" else self.refer(name, name, use, node, scope)
 
     @handles("scoped_identifier")
