@@ -345,3 +345,91 @@ def test_half_typed_code_never_fails(project):
     )
     for end in range(0, len(code), 23):
         assert not any(each.denies for each in project.check("a.cc", code[:end] + " "))
+
+
+@pytest.mark.parametrize("line", ["import std;", "export import a.b;", "module shop;"])
+def test_a_module_may_bring_any_free_name_but_no_member(missing, line):
+    code = "void f(shop::Item i) { Till t; open(); shop::close(); std::println(); i.weigh(); }"
+    assert missing(f"#include <vector>\n{line}\n{code}") == ["weigh"]
+
+
+def test_an_inline_namespace_may_be_one_step_of_a_nested_name(missing):
+    header = "namespace shop::inline v2 { void open(); } namespace shop::v3 { void close(); }"
+    assert missing("void f() { shop::open(); shop::close(); }", header) == ["close"]
+
+
+def test_taking_an_address_may_be_overloaded(missing):
+    header = "struct Handle { shop::Item* operator&(); };"
+    code = "void f(Handle h, shop::Item i) { (&h)->price(); (&i)->weigh(); }"
+    assert missing(code, header) == ["weigh"]
+
+
+def test_a_class_hides_an_outer_one_only_from_its_definition_on(missing):
+    code = """
+    struct Tax { int old; };
+    namespace n { int f(Tax t) { return t.old + t.gone; } struct Tax { int rate; }; }
+    """
+    assert missing(code) == ["gone"]
+
+
+def test_access_that_depends_on_the_build_is_the_widest(missing):
+    header = """
+    #if WITH_TILL
+    class Till {
+    #ifdef TESTING
+     public:
+    #else
+     private:
+    #endif
+      int cash;
+     private:
+      int key;
+    };
+    #endif
+    """
+    assert missing("int f(Till t) { return t.cash + t.key; }", header) == ["key"]
+
+
+def test_a_method_defined_through_an_alias_has_its_classs_access(missing):
+    header = "class Till { int key; int open(); }; using Alias = Till;"
+    assert missing("int Alias::open() { return this->key; }", header) == []
+
+
+def test_designated_initialisers_name_fields(missing):
+    code = """
+    void f() {
+      Box a{.size = 1, .depth = 2}, b[] = {{.size = 1}};
+      auto c = Box{.width = 1};
+    }"""
+    assert missing(code, "struct Box { int size; };") == ["depth", "width"]
+
+
+def test_a_standard_class_stays_known_among_its_librarys_idioms(missing, home):
+    (home / "sdk/usr/include/c++/13/set").write_text("""
+        #define _LIB_HINT _LIB_PRAGMA(set unaligned)
+        namespace std {
+        template <class T> class set {
+         public:
+          template <class K> auto contains(K k) -> decltype(t.find(k), void(), true) { return 1; }
+          iterator
+        #if __cplusplus >= 201103L
+          erase(const_iterator at) { return at; }
+        #else
+          erase(iterator at) { return at; }
+        #endif
+        };
+        }
+    """)
+    code = "#include <set>\nvoid f(std::set<int> s) { s.contains(1); s.erase(1); s.push(1); }"
+    assert missing(code) == ["push"]
+
+
+def test_a_fragment_may_call_methods_from_its_includers_absent_headers(project):
+    project.write("box.h", '#include <qt/list.h>\nstruct Box { List items; };\n#include "box.inl"')
+    assert project.missing("box.inl", "void fill(Box b) { b.items.prepend(1); }") == []
+
+
+def test_a_namespace_may_share_its_name_with_a_file(project):
+    project.write("shop.h", "namespace shop { struct Item { Item(); int price; }; }")
+    assert project.exists("shop::Item::price") is True
+    assert project.exists("shop::Item::prize") is False

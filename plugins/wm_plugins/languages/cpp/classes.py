@@ -78,6 +78,8 @@ class ClassResolver(NameResolver):
         if is_protected and any(x.kind in ("class", "extension") for x in around):
             return True
         names = {part for each in around for part in each.name.split(".")}
+        # `void Alias::f() {}` is written under another name than its class has.
+        names.update(x.symbol.name for x in self.self_at(at) if isinstance(x, Value))
         holders = [owner]
         if is_protected and member.receiver:
             holders = [each.symbol for each in self.lineage(member.receiver) if each]

@@ -146,6 +146,7 @@ class DeclaratorOutliner(ExpressionOutliner):
         type_node = node.child_by_field_name("type")
         is_deduced = type_node is not None and type_node.type == "placeholder_type_specifier"
         value = initial if is_deduced else type and (Op.INSTANCE, declarator.around(type))
+        self.designators(declarator.value, value, scope)
         if self.is_local(home):
             self.local(self.text(name), node, home, value)
             return

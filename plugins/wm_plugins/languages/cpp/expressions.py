@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import wm
 from wm import Op
 from wm.kit import Outliner, handles
-from wm_plugins.languages.cpp.forms import ARROW, GLOBAL, IN_MACRO, POINTER, SCOPED
+from wm_plugins.languages.cpp.forms import ADDRESS, ARROW, GLOBAL, IN_MACRO, POINTER, SCOPED
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -31,10 +31,13 @@ class ExpressionOutliner(Outliner):
         self.local_names: dict[str, int] = {}
         """The latest scope of each parameter and variable. Their uses are not recorded."""
         self.last_used_in: dict[str, int] = {}
+        self.types_used: set[str] = set()
         self._marks: tuple[str, ...] = ()
         self._is_probing = False
 
     def use(self, expr: wm.Expr, name: str, use: wm.Use, node: Node, scope: int) -> wm.Expr:
+        if use == "type" and isinstance(expr, str):
+            self.types_used.add(name)
         return self.refer(
             expr, name, "store" if self._is_probing else use, node, scope, self._marks
         )
@@ -178,7 +181,7 @@ class ExpressionOutliner(Outliner):
     def on_pointer_expression(self, node: Node, scope: int) -> wm.Expr:
         target = self.field(node, "argument", scope)
         if self.source[node.start_byte] == ord("&"):
-            return (POINTER, target)
+            return (ADDRESS, target)
         return (Op.ITEM, target, "*")
 
     def on_subscript_expression(self, node: Node, scope: int) -> wm.Expr:
@@ -187,9 +190,20 @@ class ExpressionOutliner(Outliner):
 
     @handles("compound_literal_expression")
     def on_cast_expression(self, node: Node, scope: int) -> wm.Expr:
-        type = self.field(node, "type", scope)
+        value = (Op.INSTANCE, self.field(node, "type", scope))
         self.field(node, "value", scope)
-        return (Op.INSTANCE, type)
+        self.designators(node.child_by_field_name("value"), value, scope)
+        return value
+
+    def designators(self, initial: Node | None, owner: wm.Expr, scope: int) -> None:
+        """Records the fields that `{.a = 1}` names."""
+        if initial is None or initial.type != "initializer_list":
+            return
+        for pair in self.parts(initial):
+            designator = pair.child_by_field_name("designator")
+            if designator and designator.type == "field_designator":
+                for name in self.parts(designator):
+                    self._step(name, scope, "value", owner, ".")
 
     def on_new_expression(self, node: Node, scope: int) -> wm.Expr:
         self.field(node, "placement", scope)

@@ -19,6 +19,8 @@ _SEPARATE = bytes(c if chr(c).isalnum() or chr(c) == "_" else 32 for c in range(
 _COMMENT = re.compile(rb"/\*(?s:.*?)\*/|//[^\n]*")
 _INCLUDE = re.compile(rb'#[ \t]*include(_next)?[ \t]*([<"])([^>"\n]+)')
 _DEFINE = re.compile(rb"#[ \t]*define\b(?:[^\n\\]++|\\\r?\n|\\)*+")
+_MACRO_NAME = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
+_DEFINES_TYPE = re.compile(rb"\b(?:template|class|struct)\b")
 _NAMESPACE = re.compile(rb"namespace\s+(\w+)")
 _TYPES = (
     re.compile(
@@ -38,6 +40,9 @@ class Skimmed(NamedTuple):
     words: bytes
     macro_words: bytes
     """Those in macros' names and bodies."""
+    macros: bytes
+    template_words: bytes
+    """Those of the macros that define a class or a template."""
     namespaces: bytes
     types: dict[str, list[str]]
     """The files that may define each."""
@@ -47,6 +52,8 @@ class _File(NamedTuple):
     includes: list[tuple[bytes, bytes, bytes]]
     words: set[bytes]
     macro_words: set[bytes]
+    macros: set[bytes]
+    template_words: set[bytes]
     namespaces: set[bytes]
     types: set[bytes]
 
@@ -67,6 +74,12 @@ class Externals:
 
     def has_macro_word(self, word: str) -> bool:
         return any(_holds(each.macro_words, word) for each in self._all())
+
+    def has_macro(self, name: str) -> bool:
+        return any(_holds(each.macros, name) for each in self._all())
+
+    def may_specialise(self, name: str) -> bool:
+        return any(_holds(each.template_words, name) for each in self._all())
 
     def has_namespace(self, name: str) -> bool:
         return any(_holds(each.namespaces, name) for each in self._all())
@@ -160,9 +173,15 @@ class Externals:
                 if included not in stamps:
                     stamps[included] = wm.stamp(included) or ""
                     files.append(included)
-        words = _spaced([each.words for each in read])
-        macro_words = _spaced([each.macro_words for each in read])
-        return Skimmed(stamps, words, macro_words, _spaced([x.namespaces for x in read]), types)
+        return Skimmed(
+            stamps,
+            _spaced([each.words for each in read]),
+            _spaced([each.macro_words for each in read]),
+            _spaced([each.macros for each in read]),
+            _spaced([each.template_words for each in read]),
+            _spaced([each.namespaces for each in read]),
+            types,
+        )
 
     def _included(self, file: str, read: _File, folders: Sequence[str]) -> Iterator[str]:
         for is_next, opening, name in read.includes:
@@ -170,6 +189,10 @@ class Externals:
             paths = (posixpath.normpath(f"{x}/{os.fsdecode(name)}") for x in places)
             existing = [path for path in paths if self._code.is_file(path)]
             yield from existing if is_next else existing[:1]
+
+
+def _words(text: bytes) -> set[bytes]:
+    return set(text.translate(_SEPARATE).split())
 
 
 def _spaced(groups: Sequence[set[bytes]]) -> bytes:
@@ -191,10 +214,13 @@ def _text(file: str) -> str:
 @lru_cache(2048)
 def _read(file: str, stamp: str | None) -> _File:
     text = _COMMENT.sub(b" ", _text(file).encode(errors="replace"))
+    macros = _DEFINE.findall(text)
     return _File(
         _INCLUDE.findall(text),
-        set(text.translate(_SEPARATE).split()),
-        set(b" ".join(_DEFINE.findall(text)).translate(_SEPARATE).split()),
+        _words(text),
+        _words(b" ".join(macros)),
+        set(_MACRO_NAME.findall(text)),
+        _words(b" ".join(filter(_DEFINES_TYPE.search, macros))),
         set(_NAMESPACE.findall(text)),
         {name for pattern in _TYPES for name in pattern.findall(text)},
     )

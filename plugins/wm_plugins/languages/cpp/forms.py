@@ -12,6 +12,8 @@ ARROW: Final = "->"
 
 POINTER: Final = "*"
 """(POINTER, target): a pointer or an array. Also the kind of its container."""
+ADDRESS: Final = "&"
+"""(ADDRESS, target): a pointer to it, unless its class overloads the operator."""
 GLOBAL: Final = "global"
 """(GLOBAL,): the namespace before a leading `::`."""
 

@@ -40,7 +40,7 @@ class Macros:
     def may_specialise(self, template: wm.Symbol) -> bool:
         """Whether a macro may define a variant of a class template."""
         type = template.name
-        if template.source.is_dependency and self._unit.externals.has_macro_word(type):
+        if template.source.is_dependency and self._unit.externals.may_specialise(type):
             return True
         uses = self._of(use for group in self._unit.named(EXPANSION).values() for use in group)
         return any({type, "template"} <= x.words and x.words & {"class", "struct"} for x in uses)

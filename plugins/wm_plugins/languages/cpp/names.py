@@ -155,10 +155,12 @@ class NameResolver(wm.Resolver):
             return self._from_dependency(name, path, use, source)
         if macros := self.unit.macros(name):
             return tuple(map(Value, macros))
+        things: wm.Values = ()
         for outer in outwards(path):
-            if things := self._declared(outer, name, use):
-                return things
-        return self._undeclared(name, path, use)
+            things += self._declared(outer, name, use)
+            if not all(_is_late(each, source) for each in things):
+                break
+        return things or self._undeclared(name, path, use)
 
     def _from_dependency(self, name: str, path: str, use: wm.Use, source: wm.Source) -> wm.Answer:
         own = table_of(source).names.get(name, ())
@@ -245,7 +247,8 @@ class NameResolver(wm.Resolver):
         key = (module.name, name, use, "in namespace")
         answer = self.once(key, lambda: self._in_namespace(module.name, name, use))
         files = [x for x in module.sources if self.module_name(x) == module.name]
-        return tuple(Value(symbol) for x in files for symbol in x.symbols(name)) or answer
+        symbols = (symbol for x in files for symbol in x.symbols(name))
+        return tuple(Value(x) for x in symbols if self.fits(x, use)) or answer
 
     def _in_namespace(self, path: str, name: str, use: wm.Use) -> wm.Answer:
         unit, searched, full = self.unit, self._searched(path), joined(path, name)
@@ -294,3 +297,10 @@ class NameResolver(wm.Resolver):
         for header in headers:
             if self.unit.search.find(header, "", is_needed=False):
                 self.unit.include(header, "")
+
+
+def _is_late(thing: wm.Thing, source: wm.Source) -> bool:
+    """Whether it is a type that this file defines after it has used the name."""
+    if not isinstance(thing, Value):
+        return False
+    return thing.symbol.source is source and "late" in thing.symbol.definition.traits

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 _OUTLINED = (*SOURCES, *HEADERS, *FRAGMENTS)
+_WIDEST_FIRST = ((), ("protected",), ("private",))
 _CLASSES = ("class_specifier", "struct_specifier", "union_specifier")
 
 
@@ -94,8 +95,9 @@ class CppOutliner(DeclaratorOutliner):
 
     def on_namespace_definition(self, node: Node, scope: int) -> None:
         name, block = node.child_by_field_name("name"), node.child_by_field_name("body")
-        is_inline = self.text(node.children[0]) == "inline"
-        for step in self.steps(name) if name else ():
+        for step in filter(None, self.steps(name) if name else ()):
+            head = self.source[node.start_byte : step.start_byte].rstrip()
+            is_inline = head.startswith(b"inline") or head.endswith(b"inline")
             body = self.open_scope(node, scope)
             title = self.text(step)
             traits = ("inline",) if is_inline else ()
@@ -191,7 +193,11 @@ class CppOutliner(DeclaratorOutliner):
             name, scope = self.enter_owner(name, node, scope)
         home, body = self.home(scope), self.open_scope(node, scope)
         is_enum = node.type == "enum_specifier"
-        traits = ("specialisation",) if name and name.type == "template_type" else ()
+        traits: tuple[str, ...] = ()
+        if name and name.type == "template_type":
+            traits = ("specialisation",)
+        elif self.name_of(name) in self.types_used:
+            traits = ("late",)  # further up, the name may have meant an outer type
         clause = next((x for x in node.named_children if x.type == "base_class_clause"), None)
         bases = [x for x in self.parts(clause) if x.type not in ("access_specifier", "virtual")]
         number = self.define(
@@ -224,7 +230,7 @@ class CppOutliner(DeclaratorOutliner):
         enum = self.definitions[number]
         is_scoped = any(child.type in ("class", "struct") for child in node.children)
         if not is_scoped:
-            self.amend(number, traits=("unscoped",))
+            self.amend(number, traits=(*enum.traits, "unscoped"))
         for each in self.parts(block):
             if name := self.text(each.child_by_field_name("name")):
                 self.field(each, "value", enum.body)
@@ -234,9 +240,15 @@ class CppOutliner(DeclaratorOutliner):
                     self.define(name, "export", each, enum.scope, value)
 
     def on_access_specifier(self, node: Node, scope: int) -> None:
-        access = self.text(node)
-        if scope in self.access:
-            self.access[scope] = () if access == "public" else (access,)
+        owner = self.owner_of(scope)
+        if owner is None or scope not in self.access:
+            return
+        access, line = self.text(node), node.start_point[0] + 1
+        traits: tuple[str, ...] = () if access == "public" else (access,)
+        if any(owner.line < first < line < last for first, last in self._text.conditional_lines):
+            # Some builds skip it, as those for tests often do.
+            traits = min(traits, self.access[scope], key=_WIDEST_FIRST.index)
+        self.access[scope] = traits
 
     def on_friend_declaration(self, node: Node, scope: int) -> None:
         head = self.source[node.start_byte : node.end_byte].partition(b"{")[0]

@@ -17,6 +17,7 @@ _COMMENT_OR_LITERAL = re.compile(
     re.VERBOSE,
 )
 _DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\\r?\n|\\)*+)")
+_MODULE = re.compile(rb'\n[ \t]*+(?:(?:export )?import|module) ++(?:[\w.:]+|<.*>|"") *;')
 _HEADER = re.compile(rb'\s*(<[^>\n]+|"[^"\n]+)[>"]')
 _MACRO = re.compile(rb"\s*(\w+)(\([^)]*\))?")
 _NEGATED = re.compile(rb"\s*(?:!\s*defined[\s(]*)?(\w+)")
@@ -26,7 +27,7 @@ _ENDS_AN_ITEM = re.compile(rb"(?:[;}]|\w:|^)\Z")
 
 class Include(NamedTuple):
     header: str
-    """With its opening quote or bracket; empty if a macro names it."""
+    """With its opening quote or bracket; empty if a macro names it, or it is a module."""
     offset: int
     line: int
     is_conditional: bool
@@ -75,6 +76,7 @@ class Preprocessed:
         self._open: list[_Conditional] = []
         self._mask(source)
         self._read_directives()
+        self._read_modules()
 
     def _mask(self, source: bytes) -> None:
         if source.startswith(b"\xef\xbb\xbf"):
@@ -122,6 +124,12 @@ class Preprocessed:
                 if name == b"endif":
                     self._close(self._open.pop(), line)
 
+    def _read_modules(self) -> None:
+        for match in _MODULE.finditer(b"\n" + self.code):
+            start, end = match.start(), match.end() - 1
+            self.includes.append(Include("", start, self.code.count(b"\n", 0, start) + 1, False))
+            self.code[start:end] = blank(self.code[start:end])
+
     def _include(self, start: int, end: int, line: int) -> None:
         if not any(each.is_dead for each in self._open):
             header = _HEADER.match(self.readable, start, end)
@@ -157,9 +165,17 @@ class Preprocessed:
         if not conditional.is_include_guard:
             self.conditional_lines.append((conditional.line, line))
         branches = [x for x in conditional.branches if self.code[x[0] : x[1]].strip()]
-        if len(branches) > 1 and not all(self._is_whole(*branch) for branch in branches):
+        if len(branches) < 2:
+            return
+        if self._follows_type(branches[0][0]) or not all(self._is_whole(*x) for x in branches):
             for branch in branches[1:]:
                 self._drop(*branch)
+
+    def _follows_type(self, start: int) -> bool:
+        """Whether the branches share the type of what they declare."""
+        before = self.code[max(start - 200, 0) : start].split()
+        last = before[-1] if before else b""
+        return last[-1:].islower() and last != b"else"
 
     def _is_whole(self, start: int, end: int) -> bool:
         text = self.code[start:end].strip()

@@ -27,12 +27,16 @@ _MEMBER_POINTER = re.compile(rb"[\s(]((?:\w+::)++)\*")
 _SIGNALS = re.compile(rb"\n[ \t]*(signals|Q_SIGNALS)[ \t]*:(?!:)")
 _COMPUTED_BASE = re.compile(rb"(?:struct|class) \w+\s*:\s*(?:public )?(decltype\([^;]*\))\s*\{")
 _CONDITION = re.compile(rb"enable_if\w*<")
+_DECLTYPE = re.compile(rb"decltype\(")
+_NESTING = re.compile(rb"->|<<|[<>()\[\]{},]")
 _PUNCTUATION = re.compile(rb"->|[<>]=|[<>();]")
 
 
 def repair(code: bytearray) -> None:
     for match in _CONDITION.finditer(bytes(code)):
         _cut(code, match.end(), _end_of_arguments(code, match.end()))
+    for match in _DECLTYPE.finditer(bytes(code)):
+        _cut(code, match.end(), _start_of_last_operand(code, match.end()))
     text = bytes(code)
     for pattern in [*_REJECTED, _MEMBER_POINTER] if b"::*" in text else _REJECTED:
         for match in pattern.finditer(text):
@@ -54,6 +58,20 @@ def _end_of_arguments(code: bytearray, start: int) -> int:
             angles += (mark[0] == b"<") - (mark[0] == b">")
         if angles < 0:
             return mark.start()
+    return start
+
+
+def _start_of_last_operand(code: bytearray, start: int) -> int:
+    """In `decltype(a, b)`, only `b` gives the type."""
+    last, depth, angles = start, 0, 0
+    for mark in _NESTING.finditer(code, start, start + 5000):
+        depth += (mark[0] in b"([{") - (mark[0] in b")]}")
+        if depth < 0:
+            return start if angles else last
+        if not depth:
+            angles += (mark[0] == b"<") - (mark[0] == b">")
+            if mark[0] == b"," and not angles:
+                last = mark.end()
     return start
 
 

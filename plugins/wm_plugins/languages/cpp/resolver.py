@@ -96,7 +96,7 @@ class CppResolver(ValueResolver):
         if self.unit.macros(missing.name):
             return True
         is_external = any(x.is_dependency for y in missing.owners for x in wm.sources_of(y))
-        return is_external and self.unit.externals.has_macro_word(missing.name)
+        return is_external and self.unit.externals.has_macro(missing.name)
 
     def confirm(
         self, missing: Missing, reference: wm.Reference | None, at: Place
@@ -167,7 +167,8 @@ class CppResolver(ValueResolver):
         for includer in islice(self._includers(source), _INCLUDERS_TRIED):
             with self.within(includer) as unit:
                 is_fragment = not table_of(source).includes
-                if unit.externals.has_word(name) or (unit.absent and is_fragment):
+                is_partial = unit.absent or unit.lacks_standard_library
+                if unit.externals.has_word(name) or (is_partial and is_fragment):
                     return True
                 if self.macros.may_declare(name):
                     return True
@@ -247,6 +248,8 @@ class CppResolver(ValueResolver):
             ):
                 return False
             if separator(expr) in ("", SCOPED) and self._is_excused(reference, source):
+                return False
+            if not source.path.endswith(SOURCES) and self._is_from_includer(name, source):
                 return False
             if unit.absent_elsewhere and self._is_out_of_place(reference, source):
                 return False

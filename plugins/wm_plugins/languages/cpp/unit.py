@@ -93,4 +93,5 @@ class Unit:
             self.lacks_standard_library = True
         else:
             self.absent.add(header)
+            self.lacks_standard_library |= not header  # it may bring any part of that too
         return []

@@ -9,7 +9,7 @@ import wm
 from wm import UNKNOWN, Container, Missing, Module, Op, Place, Value
 from wm_plugins.languages.cpp import standard
 from wm_plugins.languages.cpp.classes import ClassResolver
-from wm_plugins.languages.cpp.forms import ARROW, GLOBAL, POINTER, SCOPED, separator
+from wm_plugins.languages.cpp.forms import ADDRESS, ARROW, GLOBAL, POINTER, SCOPED, separator
 from wm_plugins.languages.cpp.tables import joined, table_of
 
 _MAX_ARROWS = 4
@@ -103,6 +103,11 @@ class ValueResolver(ClassResolver):
         if expr[0] == POINTER:
             target = self.evaluate(expr[1], at, "type" if use == "type" else "value")
             return standard.holding(POINTER, target) if target else UNKNOWN
+        if expr[0] == ADDRESS:
+            target = self.evaluate(expr[1], at)
+            objects = (x for x in target if isinstance(x, Value) and x.is_instance)
+            is_overloaded = any(wm.found(self.member(x, "operator&", "call", at)) for x in objects)
+            return standard.holding(POINTER, target) if target and not is_overloaded else UNKNOWN
         return (Module(""),) if expr[0] == GLOBAL else UNKNOWN
 
     def apply(self, generic: wm.Thing, arguments: Sequence[wm.Expr], at: Place) -> wm.Values:
