@@ -290,6 +290,16 @@ def test_the_standard_library_of_the_toolchain(app, home):
     assert app.missing("src/user.rs", code) == []
 
 
+def test_a_generated_method_need_not_be_written_anywhere(app, home):
+    library = home / ".rustup/toolchains/stable-host/lib/rustlib/src/rust/library"
+    lay_out(library, {"std/Cargo.toml": MANIFEST.replace("app", "std"), "std/src/lib.rs": ""})
+    app.write("src/extra.rs", "#[derive(Extra)] enum Mode { ReadOnly }")
+    code = "fn f<T>(t: T) { t.is_read_only(); t.expect_save(); t.is_closed(); }"
+    assert missing(app, code) == ["expect_save", "is_closed"]
+    app.write("Cargo.toml", MANIFEST + '[dev-dependencies]\nmockall = "0.11"')
+    assert missing(app, code) == ["is_closed"]
+
+
 def test_the_iterator_of_a_slice_is_known_though_a_macro_implements_it(app, home):
     lay_out(
         home / ".rustup/toolchains/stable-host/lib/rustlib/src/rust/library/std",

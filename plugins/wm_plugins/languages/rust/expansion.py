@@ -37,6 +37,21 @@ class ExpansionResolver(ModuleResolver):
             self.may_make(call, name) for call in source.declared(at.scope, EXPANSION)
         )
 
+    def may_be_generated(self, name: str, source: Source) -> bool:
+        """Whether a procedural macro may have built it from a member's name, as `set_x` of `x`."""
+        for crate, prefix in known.GENERATED_PREFIXES.items():
+            if name.startswith(prefix) and self.is_crate(crate, source):
+                return True
+        stems = {name.partition("_")[2], name.rpartition("_")[0]} - {""}
+        stems |= {stem.title().replace("_", "") for stem in stems}  # of a variant
+        return any(
+            symbol.definition.scope in home.declarations.open_scopes
+            for stem in stems
+            for home in self.search(defines=stem)
+            for symbol in home.symbols(stem)
+            if symbol.kind in ("field", "method")
+        )
+
     def may_make(self, macro: Symbol, name: str) -> bool:
         """Takes a macro's call or its definition."""
         words = self.once(("words", macro), lambda: self._words(macro), None)

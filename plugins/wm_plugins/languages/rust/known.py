@@ -73,6 +73,8 @@ PLAIN_ATTRIBUTES = _words(
     main instrument async_trait serial debug_handler debug_middleware const_trait must_not_suspend
     thread_local linkage unstable_feature_bound prelude_import"""
 )
+# By crate: what its macros put before the name of a method, to make another.
+GENERATED_PREFIXES = {"mockall": "expect_"}
 TOOL_ATTRIBUTES = ("rustc_", "rustfmt::", "clippy::", "diagnostic::")
 
 # Their arguments are ordinary expressions.

@@ -177,7 +177,8 @@ class RustResolver(InferenceResolver):
         # Code for another platform may well use a crate that was never downloaded.
         if source.guards_at(reference.line) and self._lines_needing_absent_crates(source):
             return False
-        return super().must_be_written_somewhere(reference, source)
+        is_required = super().must_be_written_somewhere(reference, source)
+        return is_required and not self.may_be_generated(reference.name, source)
 
     def _lines_needing_absent_crates(self, source: Source) -> list[int]:
         def find() -> list[int]:
