@@ -87,6 +87,7 @@ def test_an_invented_name_is_reported(app, code):
         "from collections.abc import Mapping\nMapping.register(User)",
         "class A:\n    xs = ()\n    def f(self): self.__dict__.update(ys=1); self.xs.pop(); self.ys",
         "import ast\ndef f(node: ast.AST): node.lineno",
+        "class Proxy:\n    __class__ = User\n    def real(self): ...\nu: User = Proxy()\nu.real()",
         "x = User('a')\nx = Point(1)\nx.x",
         "class A:\n    @property\n    def a(self) -> int: ...\n    @a.setter\n    def a(self, v): ...",
         "import os, re\nos.path.join('a'); os.sys; re._compile",

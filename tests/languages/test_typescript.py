@@ -44,6 +44,7 @@ def typed(app, node_tool):
         "function f(users: User[]) { for (const user of users) user.nope(); }",
         "async function f() { (await api.load()).nope(); }",
         "api.nope();",
+        "declare function each(f: (n: number, u: User) => void): void; each((n, u) => u.nope());",
         "class A extends User { f = () => this.nope(); }",
         'import * as all from "./models"; all.nope();',
         'export { nope } from "./models";',
@@ -65,6 +66,7 @@ def test_an_invented_name_is_reported(app, code):
         'declare module "./models" { interface User { added(): void } }\nnew User(null!).added();',
         "function same<T extends Pair>(x: T): T { return x; }\nsame({ left: null!, more: 1 }).more;",
         "declare const pair: Pair;\ntype Boss = typeof pair.left.boss;",
+        'import * as M from "./models";\nnamespace N { type M = Pair; type U = M.User }',
         "// @ts-expect-error\napi.nope();",
         'import "./styles.css"; import "../dist/built.js"; import x from "not-installed"; x.y();',
     ],
@@ -132,6 +134,12 @@ def test_a_whole_export_has_the_members_that_other_files_add_to_its_type(project
     assert project.missing("a.ts", 'import { a, b, nope } from "u";') == ["nope"]
 
 
+def test_a_member_named_by_a_constant_is_not_missing(project):
+    project.write("a.ts", 'const KEY = "run";\nexport class A { [KEY]() {} }')
+    code = 'import { A } from "./a";\nnew A().run(); new A().nope();'
+    assert project.missing("b.ts", code) == ["nope"]
+
+
 def test_jsx_components_are_references(project):
     project.write("ui.tsx", "export const Button = () => <b />;")
     assert project.missing(
@@ -182,6 +190,8 @@ def test_the_standard_library_and_node_are_read(typed):
         class Failure extends Error { f() { return this.message; } }
     """
     assert typed.missing("src/a.ts", valid) == []
+    callback = "function f(users: User[]) { users.map((user) => user.save().nope()); }"
+    assert typed.missing("src/a.ts", IMPORTS + callback) == ["nope"]
     invented = 'import { readJson } from "node:fs";\n"a".capitalize();\nMath.clampTo(1);\n'
     assert typed.missing("src/a.ts", invented) == ["readJson", "capitalize", "clampTo"]
     assert typed.missing("src/a.ts", "export const f = (x: any) => x.frobnicateAll();") == [

@@ -32,8 +32,7 @@ class PythonResolver(KeywordResolver):
 
     def special(self, expr: tuple[Any, ...], at: Place, use: wm.Use) -> wm.Values:
         if expr[0] == DECLARED:
-            declared = self.evaluate(expr[1], at)
-            return declared and tuple(dict.fromkeys(declared + self.evaluate(expr[2], at)))
+            return self._declared(expr[1], expr[2], at)
         if expr[0] != FIXTURE:
             return super().special(expr, at, use)
         asking = at.source.owner(at.scope)
@@ -49,6 +48,14 @@ class PythonResolver(KeywordResolver):
             if fixtures:
                 return self.each(map(Value, fixtures), self.result_of)
         return wm.UNKNOWN
+
+    def _declared(self, annotation: wm.Expr, value: wm.Expr, at: Place) -> wm.Values:
+        declared, assigned = self.evaluate(annotation, at), self.evaluate(value, at)
+        if not assigned and isinstance(value, tuple) and value[0] == Op.CALL:
+            callees = self.evaluate(value[1], at, "call")
+            if any(isinstance(x, Value) and x.symbol.kind == "class" for x in callees):
+                return wm.UNKNOWN  # a proxy that only poses as the declared type
+        return declared and tuple(dict.fromkeys(declared + assigned))
 
     def call(self, callee: Thing, at: Place) -> wm.Values:
         is_fixture = isinstance(callee, Value) and "fixture" in callee.symbol.definition.traits

@@ -69,6 +69,11 @@ class ExpressionOutliner(TypeOutliner):
             return module if function.type != "import" else (Op.WRAP, "Promise", module)
         callee = self.callee(function, scope)
         self.field(node, "type_arguments", scope)
+        for position, part in enumerate(parts if callee else ()):
+            if part.type == "spread_element":
+                break
+            if part.type == "arrow_function":
+                self.passed_as[part.id] = (callee, position)
         self._arguments[node.id] = arguments = [self.visit(part, scope) for part in parts]
         if arguments and arguments[0]:
             name = last_name(callee)

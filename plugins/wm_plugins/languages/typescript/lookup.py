@@ -30,9 +30,11 @@ from wm_plugins.languages.typescript.modules import TYPINGS, ModuleResolver
 from wm_plugins.languages.typescript.outliner import EXPORT_ALL, EXPORT_WHOLE
 from wm_plugins.languages.typescript.types import (
     CALL_SIGNATURE,
+    CALLBACK,
     CONSTRUCT_SIGNATURE,
     GLOBAL,
     JAVASCRIPT,
+    NAMESPACE,
 )
 
 # What every object and every function has.
@@ -47,7 +49,7 @@ _WELL_KNOWN = {
     *("Math", "JSON", "Date", "Object", "Array", "Number", "String", "Promise", "Buffer", "crypto"),
 }
 _STRING_KEY = re.compile(
-    r"[a-z ]*\[(?!Symbol\.|.*SYM)(?:[A-Z_]+\]|[A-Z]\w*\.[A-Z]|[\"'`])(?!TypeId)"
+    r"[a-z ]*\[(?![^\]]*(?:[sS]ymbol|SYM|TypeId))(?:[A-Z_]+\]|[A-Z]\w*\.[A-Z]|[\"'`])"
 )
 _ONLY_TYPES = ("interface", "type", "type_parameter")
 _ONLY_VALUES = ("variable", "function", "parameter")
@@ -227,10 +229,12 @@ class Lookup(ModuleResolver):
 
     def is_open(self, type: Value) -> bool:
         symbol = type.symbol
-        if symbol.source.is_dependency and symbol.name in ("Object", "Function"):
-            return True
-        # A computed name is nearly always a symbol; a constant or an enum value may be a string.
-        unnamed = symbol.source.declared(symbol.definition.body, "")
+        is_universal = symbol.name in ("Object", "Function")
+        return symbol.source.is_dependency and (is_universal or self.has_constant_keys(symbol))
+
+    def has_constant_keys(self, type: Symbol) -> bool:
+        """A computed name is nearly always a symbol, but a constant may hold a string."""
+        unnamed = type.source.declared(type.definition.body, "")
         return any(_STRING_KEY.match(each.signature) for each in unnamed)
 
     def follow(self, thing: Thing, use: Use = "value") -> Values:
@@ -243,8 +247,24 @@ class Lookup(ModuleResolver):
         return super().follow(thing, "value" if use == "import" else use)
 
     def result_of(self, function: Value) -> Values:
+        return super().result_of(self._as_called(function))
+
+    def _as_called(self, function: Value) -> Value:
         inferred = tuple((each, UNKNOWN) for each in self.type_parameters(function.symbol))
-        return super().result_of(function._replace(bindings=inferred + function.bindings))
+        return function._replace(bindings=inferred + function.bindings)
+
+    def _parameter_types(self, functions: Values, position: int) -> Values:
+        """What any of the overloads takes at a position."""
+        parameters = []
+        for function in functions:
+            if not isinstance(function, Value) or function.symbol.kind not in wm.FUNCTION_KINDS:
+                return UNKNOWN
+            declared = function.symbol.source.declared(function.symbol.definition.body)
+            matching = [x for x in declared if str(position) in x.definition.traits]
+            if not matching:
+                return UNKNOWN
+            parameters.append(self._as_called(function)._replace(symbol=matching[0]))
+        return self.each(parameters, self.follow)
 
     def container_type(self, container: Container, source: Source) -> Values:
         types = [
@@ -289,6 +309,15 @@ class Lookup(ModuleResolver):
     def special(self, expr: tuple[Any, ...], at: Place, use: Use) -> Values:
         if expr[0] == GLOBAL:
             return wm.found(self.global_name(expr[1], at.source, "type"))
+        if expr[0] == NAMESPACE:
+            things = wm.found(self.name(expr[1], at, "value"))
+            spaces = [
+                x for x in things if isinstance(x, Value) and x.symbol.kind not in _ONLY_VALUES
+            ]
+            return self.each(spaces, lambda x: self.follow(x, "type"))
+        if expr[0] == CALLBACK:
+            callbacks = self._parameter_types(self.evaluate(expr[1], at, "call"), expr[2])
+            return self._parameter_types(callbacks, expr[3])
         if expr[0] != NEW:
             # `typeof x`. INSTANCE would turn a class into its instance, so that stays unknown.
             things = self.evaluate(expr[1], at)

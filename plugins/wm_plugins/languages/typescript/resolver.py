@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import wm
 from wm import Missing, Module, Place, Reference, Source, Symbol, Value
+from wm.kit import mentions
 from wm_plugins.languages.typescript.lookup import Lookup
 from wm_plugins.languages.typescript.modules import TYPINGS
 from wm_plugins.languages.typescript.outliner import EXPORT_WHOLE
@@ -31,7 +32,7 @@ class TypeScriptResolver(Lookup):
             return missing
         if self._may_be_added_at_run_time(missing, reference, at):
             return None
-        if self._is_augmented(missing, at):
+        if self._may_be_a_constant_key(missing) or self._is_augmented(missing, at):
             return None
         modules = (
             x for owner in missing.owners if isinstance(owner, Module) for x in owner.sources
@@ -83,6 +84,14 @@ class TypeScriptResolver(Lookup):
         return (
             super().confirm(missing._replace(owners=self._owners(missing)), reference, at) is None
         )
+
+    def _may_be_a_constant_key(self, missing: Missing) -> bool:
+        """Whether `[KEY]() {}` could be this member: the name is then a string somewhere."""
+        if not any(map(self.has_constant_keys, self._types(missing))):
+            return False
+        quoted = re.compile(rf"[\"'`]{re.escape(missing.name)}[\"'`]")
+        paths = mentions(self.code, missing.name, self.code.paths())
+        return any(quoted.search(self.code.text(self.code.file(path)) or "") for path in paths)
 
     def _is_certain(self, missing: Missing, user: Source) -> bool:
         """JavaScript runs against the real package, which can have more than its typings say."""

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 NOTHING = (Op.NOTHING,)
 GLOBAL = "global"
 """(GLOBAL, name): a type of the standard library, whatever this file calls that name."""
+NAMESPACE = "namespace"
+"""(NAMESPACE, name): the start of a dotted type, which no type of that name shadows."""
+CALLBACK = "callback"
+"""(CALLBACK, callee, argument, parameter): a parameter of a function that is passed to another."""
 CALL_SIGNATURE, CONSTRUCT_SIGNATURE = "()", "new()"
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 
@@ -51,6 +55,8 @@ class TypeOutliner(Outliner):
         """By scope, where `this` changes its meaning."""
         self.returns: dict[int, list[Expr]] = {}
         """By a function's scope."""
+        self.passed_as: dict[int, tuple[Expr, int]] = {}
+        """By node id: the callee that an argument goes to, and its position."""
 
     def choose_grammar(self) -> Language:
         return grammar(
@@ -119,7 +125,13 @@ class TypeOutliner(Outliner):
     @handles("nested_identifier")
     def on_nested_type_identifier(self, node: Node, scope: int) -> Expr:
         owner, name = node.named_children[0], node.named_children[-1]
-        return self.refer_to_member(self.visit(owner, scope), name, "type", scope)
+        start = self.visit(owner, scope)
+        start = (
+            (NAMESPACE, start)
+            if isinstance(start, str) and node.type != "nested_identifier"
+            else start
+        )
+        return self.refer_to_member(start, name, "type", scope)
 
     on_type_annotation = on_parenthesized_type = on_readonly_type = Outliner.inner
     on_constraint = on_default_type = Outliner.inner
@@ -243,9 +255,7 @@ class TypeOutliner(Outliner):
         if node.type in ("function_expression", "generator_function"):
             self.bind(node.child_by_field_name("name"), None, body, "parameter")
         self.type_parameters(node, body)
-        self.bind(node.child_by_field_name("parameter"), None, body, "parameter")
-        for parameter in self.parts(node.child_by_field_name("parameters")):
-            self._parameter(parameter, body, scope)
+        self._parameters(node, body, scope)
         declared = node.child_by_field_name("return_type") or node.child_by_field_name("type")
         value = instance(self.visit(declared, body))
         block = node.child_by_field_name("body")
@@ -274,19 +284,36 @@ class TypeOutliner(Outliner):
             body=body,
         )
 
-    def _parameter(self, parameter: Node, body: int, outer: int) -> None:
-        if not parameter.type.endswith("_parameter"):
-            self.bind(parameter, None, body, "parameter")
-            return
-        pattern = parameter.child_by_field_name("pattern")
-        value = instance(self.field(parameter, "type", body))
+    def _parameters(self, function: Node, body: int, outer: int) -> None:
+        only = function.child_by_field_name("parameter")
+        listed = [only] if only else self.parts(function.child_by_field_name("parameters"))
+        passed, position = self.passed_as.get(function.id), 0
+        for parameter in listed:
+            given = (Op.IN, outer, (CALLBACK, *passed, position)) if passed else None
+            if not parameter.type.endswith("_parameter"):
+                self.bind(parameter, given, body, "parameter")
+            elif (pattern := parameter.child_by_field_name("pattern")) and pattern.type == "this":
+                type = instance(self.field(parameter, "type", body))
+                self.this[body] = type and (Op.IN, body, type)
+                continue
+            elif pattern:
+                self._parameter(parameter, pattern, given, position, (body, outer))
+            position += 1
+
+    def _parameter(
+        self, parameter: Node, pattern: Node, given: Expr, position: int, scopes: tuple[int, int]
+    ) -> None:
+        body, outer = scopes
+        annotation = parameter.child_by_field_name("type")
+        value = instance(self.visit(annotation, body)) if annotation else given
         self.field(parameter, "value", body)
-        if pattern is None:
-            return
-        if pattern.type == "this":
-            self.this[body] = value and (Op.IN, body, value)
-            return
-        self.bind(pattern, value, body, "parameter")
+        self.bind(
+            pattern,
+            value,
+            body,
+            "parameter",
+            (str(position),) if pattern.type == "identifier" else (),
+        )
         if parameter.start_byte != pattern.start_byte and (traits := self.modifiers(parameter)):
             signature = self.signature(parameter, parameter.child_by_field_name("value"))
             self.bind(pattern, value and (Op.IN, body, value), outer, "field", traits, signature)
