@@ -16,7 +16,8 @@ from wm.errors import explain
 from wm.files import Unreadable
 from wm.operations import current_operation
 
-_BATCH_BYTES = 300_000
+_BATCH_BYTES = (80_000, 300_000)
+_BATCHES_WANTED = 16
 _PARALLEL_FROM_BATCHES = 3
 _MAX_WORKERS = 8
 _SECONDS_WORTH_A_POOL = 30
@@ -78,10 +79,13 @@ class Parser(NamedTuple):
         """Largest first, so that no worker is left alone with a big file at the end."""
         batch: list[Job] = []
         total = 0
-        for size, _, job in sorted(((self._size(j), j.path, j) for j in jobs), reverse=True):
+        sized = sorted(((self._size(job), job.path, job) for job in jobs), reverse=True)
+        least, most = _BATCH_BYTES
+        full = min(max(sum(size for size, _, _ in sized) // _BATCHES_WANTED, least), most)
+        for size, _, job in sized:
             batch.append(job)
             total += size
-            if total >= _BATCH_BYTES:
+            if total >= full:
                 yield batch
                 batch, total = [], 0
         if batch:
