@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+
 from scratch import Scratch
 
 MODELS = """
