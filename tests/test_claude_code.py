@@ -97,7 +97,8 @@ def test_a_committed_server_entry_is_portable_and_still_starts(project, drive):
     project.commit()
     project.run("setup", PATH=os.defpath)
     assert sys.prefix not in (project.root / ".mcp.json").read_text()
-    step = drive({"tool": "mcp__wm__query_fact", "input": {"query": "nothing"}})["steps"][1]
+    query = {"tool": "mcp__wm__query_fact", "input": {"query": "nothing"}}
+    step = drive(query, env={"PATH": os.defpath})["steps"][1]
     assert json.loads(step["text"])["exists"] is False
 
 

@@ -1,4 +1,4 @@
-"""Runs git, read-only."""
+"""Runs git, without touching its staging area."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 import sysconfig
@@ -26,12 +27,20 @@ _MATCHERS = {
     "SessionEnd": None,
 }
 _TIMEOUT_SECONDS = 30
-_COMMAND_VARIABLE = "WM_COMMAND"
+# A committed entry cannot hold this machine's paths, and the client does not fill them in from
+# the local settings. So it asks git's local configuration, and teammates get the `wm` on PATH.
+_COMMAND_KEY = "wm.serve"
+_THROUGH_GIT = (
+    "git",
+    "-c",
+    f'alias.wm=!eval "$(git config {_COMMAND_KEY} || echo wm serve)"',
+    "wm",
+)
 
 
 def install(project: wm.Project, launch: wm.Launch) -> list[str]:
     hook = {"type": "command", "command": launch.hook[0], "args": list(launch.hook[1:])}
-    server, variables = _server(project, launch)
+    server = _server(project, launch)
     wanted_servers: dict[str, Any] = {"mcpServers": {"wm": server}}
     wanted_hooks: dict[str, Any] = {"hooks": {event: [_group(event, hook)] for event in _MATCHERS}}
     # Both are read before either is written, so that a failure leaves nothing half done.
@@ -41,8 +50,6 @@ def install(project: wm.Project, launch: wm.Launch) -> list[str]:
     entry |= {**server, "env": {**servers.part(entry, "env", dict), **server["env"]}}
     if not entry["env"]:
         del entry["env"]
-    if variables:
-        local.part(local.content, "env", dict).update(variables)
     for event in _MATCHERS:
         groups = local.part(local.part(local.content, "hooks", dict), event, list)
         ours = [each for group in groups for each in _hooks_in(group) if _is_ours(each)]
@@ -53,29 +60,27 @@ def install(project: wm.Project, launch: wm.Launch) -> list[str]:
 
     lines = [servers.save("MCP server"), local.save("hooks")]
     _keep_out_of_git(project, HOOKS)
+    if server["command"] == _THROUGH_GIT[0]:
+        variables = (f"{name}={value}" for name, value in launch.environment.items())
+        command = shlex.join(("exec", "env", *variables, *launch.server))
+        wm.git(project.root, "config", "--local", _COMMAND_KEY, command)
     if server["command"] == launch.server[0]:
         lines.append(f"{SERVERS} names this machine's wm. If you commit it, run `wm setup` again.")
     return [*lines, "Start Claude Code here, and approve the server `wm` when it asks."]
 
 
-def _server(project: wm.Project, launch: wm.Launch) -> tuple[dict[str, Any], dict[str, str]]:
-    """The entry for .mcp.json, and variables for the local settings that it depends on."""
+def _server(project: wm.Project, launch: wm.Launch) -> dict[str, Any]:
+    """The entry for .mcp.json."""
     script = shutil.which("wm", path=sysconfig.get_path("scripts"))
     on_path = shutil.which("wm")
     # An activated environment may not be active when the client starts.
     is_global = bool(script and on_path and os.path.samefile(script, on_path))
     is_global = is_global and os.environ.get("VIRTUAL_ENV") != sys.prefix
     is_shared = project.location.git_dir and wm.git_paths(project.root, "ls-files", "--", SERVERS)
-    if is_shared:
-        # Teammates read this file, so what is true only here goes into the local settings.
-        command = "wm" if is_global or not script else f"${{{_COMMAND_VARIABLE}:-wm}}"
-        variables = {_COMMAND_VARIABLE: script} if script and not is_global else {}
-        return {"command": command, "args": ["serve"], "env": {}}, {
-            **variables,
-            **launch.environment,
-        }
+    if is_shared and (launch.environment or not is_global):
+        return {"command": _THROUGH_GIT[0], "args": list(_THROUGH_GIT[1:]), "env": {}}
     command, *arguments = ("wm", "serve") if is_global else launch.server
-    return {"command": command, "args": arguments, "env": dict(launch.environment)}, {}
+    return {"command": command, "args": arguments, "env": dict(launch.environment)}
 
 
 def _group(event: str, hook: dict[str, Any]) -> dict[str, Any]:
