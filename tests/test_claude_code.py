@@ -46,7 +46,7 @@ def install(source, folder):
     if source == "wheel":
         run("build", "--wheel", "--out-dir", folder / "dist")
         package = next(folder.glob("dist/*.whl"))
-    run("pip", "install", "--python", folder, package)
+    run("pip", "install", "--compile-bytecode", "--python", folder, package)
     return folder / "bin/wm"
 
 
