@@ -61,17 +61,17 @@ def _recheck(project: wm.Project, own: list[wm.Change]) -> Iterator[wm.Finding]:
         except wm.WmError:
             continue  # now binary, huge or a link out of the project
     changes = [_unmasked(_followed_across_a_move(x, whole.values())) for x in whole.values()]
-    for finding in wm.check(project, changes, thorough=True):
-        if not finding.holds:
-            continue
-        stretches = [change for change in own if change.path == finding.path]
-        now = whole[finding.path].after
+
+    @cache
+    def own_rules(path: str) -> set[str] | None:
+        """What the session itself broke in a file; None if no one else wrote to it."""
+        stretches, now = [change for change in own if change.path == path], whole[path].after
         if len(stretches) == 1 and stretches[0].after == (now and wm.mask_text(now)):
-            yield finding
-            continue
-        # Someone else wrote to the file too, so find out whose doing this is.
-        caused = (x for each in stretches for x in wm.check(project, [each], thorough=True))
-        if any(x.rule == finding.rule for x in caused):
+            return None
+        return {x.rule for each in stretches for x in wm.check(project, [each], thorough=True)}
+
+    for finding in wm.check(project, changes, thorough=True):
+        if finding.holds and ((rules := own_rules(finding.path)) is None or finding.rule in rules):
             yield finding
 
 
