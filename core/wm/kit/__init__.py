@@ -5,6 +5,7 @@ from wm.kit.cataloguing import FileCatalogue
 from wm.kit.describing import alternatives, describe_owner
 from wm.kit.naming import nearest
 from wm.kit.outliner import Outliner, grammar, handles
+from wm.kit.paths import join
 from wm.kit.scanning import mentions
 from wm.kit.services import FindingLog, RuleBook
 from wm.kit.telling import listed
@@ -20,6 +21,7 @@ __all__ = [
     "describe_owner",
     "grammar",
     "handles",
+    "join",
     "listed",
     "mentions",
     "nearest",

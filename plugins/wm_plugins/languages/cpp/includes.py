@@ -13,6 +13,7 @@ from glob import escape, glob
 from typing import NamedTuple
 
 import wm
+from wm.kit import join
 from wm_plugins.languages.cpp.forms import word_set
 
 _OPTION = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-isysroot|--sysroot=?|-D)(.*)")
@@ -177,7 +178,7 @@ def _read_commands(text: str) -> dict[str, tuple[str, str]]:
         for entry in json.loads(text):
             folder = entry["directory"]
             command = entry.get("command") or shlex.join(entry["arguments"])
-            file = posixpath.normpath(posixpath.join(folder, entry["file"]))
+            file = join(folder, entry["file"])
             commands[file] = (folder, str(command))
     except (AttributeError, KeyError, TypeError) as error:
         raise ValueError("not a compilation database") from error
@@ -193,7 +194,7 @@ def _options(words: Sequence[str]) -> Iterator[tuple[str, str]]:
 def _read_flags(words: Sequence[str], folder: str) -> Flags:
     folders, forced, macros, sysroot = [], [], [], ""
     for option, value in _options(words):
-        path = posixpath.normpath(posixpath.join(folder, value))
+        path = join(folder, value)
         if option == "-D":
             macros.append(value.partition("=")[0].partition("(")[0])
         elif option == "-include":

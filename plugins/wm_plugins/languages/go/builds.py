@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import wm
+from wm.kit import join
 from wm_plugins.languages.go.manifests import (
     Manifest,
     parse_manifest,
@@ -180,7 +181,7 @@ class Build:
 
 
 def _join(folder: str | None, path: str) -> str:
-    return posixpath.normpath(posixpath.join(folder or "/", path))
+    return join(folder or "/", path)
 
 
 def _root_of_command(search_path: str) -> str | None:

@@ -8,6 +8,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 import wm
+from wm.kit import join
 from wm_plugins.languages.java.build import Build, Dependency
 from wm_plugins.languages.java.jdk import Level, major_version
 
@@ -201,7 +202,7 @@ class _Reader:
 
 
 def _beside(pom: str, path: str) -> str:
-    target = posixpath.normpath(posixpath.join(posixpath.dirname(pom), path))
+    target = join(posixpath.dirname(pom), path)
     return target if target.endswith(".xml") else f"{target}/pom.xml"
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import wm
+from wm.kit import join
 
 Table = dict[str, Any]
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -32,7 +33,7 @@ def _tables(value: Any) -> list[Table]:
 
 
 def _join(folder: str, path: object) -> str:
-    return posixpath.normpath(posixpath.join(folder, str(path)))
+    return join(folder, str(path))
 
 
 class Locked(NamedTuple):

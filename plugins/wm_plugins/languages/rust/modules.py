@@ -8,6 +8,7 @@ from functools import cached_property
 
 import wm
 from wm import UNKNOWN, Answer, Missing, Module, Place, Source, Symbol, Thing, Value, Values
+from wm.kit import join
 from wm_plugins.languages.rust import known
 from wm_plugins.languages.rust.cargo import Cargo, Package, table
 from wm_plugins.languages.rust.catalogue import read_catalogue, version_of
@@ -175,11 +176,7 @@ class ModuleResolver(wm.Resolver):
         for path in definition.keywords or ("",):
             ends = [path] if path else [f"{definition.name}.rs", f"{definition.name}/mod.rs"]
             folders = [source.folder] if path and not inline else self._folders_of(source)
-            options = (
-                posixpath.normpath(posixpath.join(folder, *inline, end))
-                for folder in folders
-                for end in ends
-            )
+            options = (join(folder, *inline, end) for folder in folders for end in ends)
             files.append(next(filter(self.code.is_file, options), ""))
         return files
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import wm
 from wm import UNKNOWN, Answer, Expr, Missing, Module, Op, Place, Source, Use, Value
-from wm_plugins.languages.solidity.remappings import Package, join
+from wm.kit import join
+from wm_plugins.languages.solidity.remappings import Package
 
 _SETTINGS = {
     *("foundry.toml", "remappings.txt", "truffle-config.js"),

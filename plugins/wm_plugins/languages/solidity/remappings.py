@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 import tomllib
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import wm
+from wm.kit import join
 
 _REMAPPING = re.compile(r"\s*(?:([^:=#]*):)?([^=#\s]+)\s*=\s*(\S*)\s*")
 _NESTED_LIBRARIES = 3
@@ -45,10 +45,6 @@ def _strings(tables: list[Any], key: str) -> Iterator[str]:
     for table in tables:
         values = table.get(key) if isinstance(table, dict) else None
         yield from map(str, values) if isinstance(values, list) else ()
-
-
-def join(folder: str, path: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, path))
 
 
 class Package:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import wm
+from wm.kit import join
 
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 
@@ -39,10 +40,6 @@ def _lenient_json(text: str) -> object:
     """JSON with comments and trailing commas."""
     text = re.sub(rf"{_STRING}|//.*|/\*[\s\S]*?\*/", r"\1", text)
     return json.loads(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", text))
-
-
-def join(*parts: str) -> str:
-    return posixpath.normpath(posixpath.join(*parts))
 
 
 def compiler_options(code: wm.Snapshot, file: str) -> CompilerOptions:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import wm
 from wm import UNKNOWN, Answer, Missing, Module, Source, Value, Values
+from wm.kit import join
 from wm_plugins.languages.typescript.manifests import (
     CompilerOptions,
     compiler_options,
-    join,
     mapped_targets,
     read_json,
     strings,
