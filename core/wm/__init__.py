@@ -1,7 +1,7 @@
 """wm: memory and guard for coding agents. This module, `wm.cli` and `wm.kit` are the plugin API."""
 
 from wm import hookspecs
-from wm.agents import AgentEvent, Client, Edit, Launch, Reply, Step
+from wm.agents import AgentEvent, Client, CommandResult, Edit, Launch, Reply, Step
 from wm.checking import Change, Check, Finding, Linter, Severity, check, introduced
 from wm.code.language import Language
 from wm.code.outline import (
@@ -39,13 +39,17 @@ from wm.code.values import (
     sources_of,
 )
 from wm.code.vocabulary import Library, libraries_with
+from wm.config import Setting, user_folder
+from wm.context import Note
 from wm.database import Damaged, Database, schema_editor, schema_version
+from wm.diagnosis import Diagnosis
 from wm.domains import DomainModel, Example, Role, Verb
 from wm.errors import OutOfTime, WmError
 from wm.files import Unreadable, normalise, read_text, stamp, write_text
 from wm.hookspecs import hookimpl
 from wm.journal import (
     ERASED,
+    Author,
     Event,
     Head,
     HeadMoved,
@@ -58,9 +62,10 @@ from wm.journal import (
 )
 from wm.masking import mask_text
 from wm.operations import contained, current_operation, operation
+from wm.outcomes import Outcome, OutcomeReader
 from wm.project import Project
 from wm.projections import Projection, View
-from wm.rules import Correction, Learner, Rule, RuleType
+from wm.rules import Correction, Evidence, Learner, Rule, RuleFile, RuleType
 from wm.tools import Tool
 from wm.vcs import git, git_ignores, git_paths
 from wm.version import __version__
@@ -74,18 +79,22 @@ __all__ = [
     "UNKNOWN",
     "AgentEvent",
     "Answer",
+    "Author",
     "Change",
     "Check",
     "Client",
+    "CommandResult",
     "Container",
     "Correction",
     "Damaged",
     "Database",
     "Declarations",
     "Definition",
+    "Diagnosis",
     "DomainModel",
     "Edit",
     "Event",
+    "Evidence",
     "Example",
     "Expr",
     "Finding",
@@ -102,8 +111,11 @@ __all__ = [
     "Linter",
     "Missing",
     "Module",
+    "Note",
     "Op",
     "OutOfTime",
+    "Outcome",
+    "OutcomeReader",
     "Outline",
     "Place",
     "Project",
@@ -113,8 +125,10 @@ __all__ = [
     "Resolver",
     "Role",
     "Rule",
+    "RuleFile",
     "RuleType",
     "Scope",
+    "Setting",
     "Severity",
     "Snapshot",
     "Source",
@@ -155,5 +169,6 @@ __all__ = [
     "schema_version",
     "sources_of",
     "stamp",
+    "user_folder",
     "write_text",
 ]

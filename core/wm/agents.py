@@ -18,6 +18,8 @@ Step = Literal[
     "after_edit",
     "before_command",
     "after_command",
+    "after_read",
+    "rejection",
     "turn_end",
     "session_end",
 ]
@@ -34,6 +36,14 @@ class Edit(NamedTuple):
     """In `after_edit`, the text that was there before."""
 
 
+class CommandResult(NamedTuple):
+    output: str
+    exit_code: int | None = None
+    """None where the client does not say, or the command has not ended."""
+    is_whole: bool = True
+    """False if the output was cut, or the command was interrupted or is still running."""
+
+
 class AgentEvent(NamedTuple):
     step: Step
     session: str
@@ -42,7 +52,8 @@ class AgentEvent(NamedTuple):
     """Where the agent is working."""
     edits: tuple[Edit, ...] = ()
     text: str = ""
-    """The prompt, the shell command, or why the session starts or ends."""
+    """The prompt, the shell command, the user's words with a rejection, or why the session starts
+    (`startup`, `resume`, `compact`, `clear`) or ends."""
     tool_use: str | None = None
     """Joins the two events around one edit or command."""
     transcript: str | None = None
@@ -50,6 +61,14 @@ class AgentEvent(NamedTuple):
     """Whether the client can put a question to the user."""
     was_held: bool = False
     """In `turn_end`: the agent was sent back once already."""
+    result: CommandResult | None = None
+    """In `after_command`."""
+    read: tuple[Path, ...] = ()
+    """In `after_read`: the files, absolute."""
+    agent: str | None = None
+    """The subagent, which has a context of its own."""
+    rejected_command: str = ""
+    """In a `rejection` of a command. A rejected edit is in `edits`."""
 
     @property
     def cause(self) -> Json:

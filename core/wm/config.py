@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wm.errors import WmError
 from wm.files import Unreadable, read_text, write_text
@@ -20,6 +20,14 @@ SOURCES = ("world_model", "reference", "regression", "linter")
 LEVELS = ("enforce", "note", "off")
 
 Table = Mapping[str, Any]
+
+
+class Setting(NamedTuple):
+    name: str
+    type: type
+    description: str
+    user_only: bool = False
+    """Whether the project's file may not set it, as for trust, paths and servers."""
 
 
 def user_folder() -> Path:
@@ -84,7 +92,8 @@ class Config:
             ),
         ]
 
-    def set_enabled(self, plugin: str, enabled: bool, *, shared: bool) -> Path:
+    def choose(self, plugin: str, key: str, value: object, *, shared: bool = False) -> Path:
+        """Write one setting, for this user in this project or for the team. Returns the file."""
         import tomlkit
 
         path = self._shared_file() if shared else self._choices_file(create=True)
@@ -93,7 +102,7 @@ class Config:
         try:
             document = tomlkit.parse(read_text(path) if path.exists() else "")
             plugins = document.setdefault("plugins", tomlkit.table(is_super_table=True))
-            plugins.setdefault(plugin, tomlkit.table())["enabled"] = enabled
+            plugins.setdefault(plugin, tomlkit.table())[key] = value
         except (ValueError, TypeError, AttributeError, Unreadable) as error:
             raise WmError(f"{path} was left unchanged. Mend it first: {error}") from error
         write_text(path, tomlkit.dumps(document))

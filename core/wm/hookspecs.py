@@ -7,7 +7,7 @@ enabled plugin is imported for every edit, so import anything heavy in the funct
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import pluggy
@@ -18,10 +18,14 @@ if TYPE_CHECKING:
     from wm.agents import AgentEvent, Client, Reply
     from wm.checking import Check, Finding, Linter
     from wm.code.language import Language
+    from wm.config import Setting
+    from wm.context import Note
+    from wm.diagnosis import Diagnosis
     from wm.domains import DomainModel
     from wm.journal import StorageBackend
+    from wm.outcomes import OutcomeReader
     from wm.project import Project
-    from wm.rules import Learner
+    from wm.rules import Learner, RuleFile
     from wm.tools import Tool
 
 hookspec = pluggy.HookspecMarker("wm")
@@ -41,6 +45,21 @@ def wm_linters() -> Iterable[Linter]:
 @hookspec
 def wm_learners() -> Iterable[Learner]:
     """Declare learners, which turn a correction into rules."""
+
+
+@hookspec
+def wm_rule_files() -> Iterable[RuleFile]:
+    """Declare files in a project that state rules."""
+
+
+@hookspec
+def wm_outcome_readers() -> Iterable[OutcomeReader]:
+    """Declare readers of test runners' output."""
+
+
+@hookspec
+def wm_settings() -> Iterable[Setting]:
+    """Declare the keys that this plugin reads under `[plugins.NAME]`. Any other is a mistake."""
 
 
 @hookspec
@@ -88,7 +107,35 @@ def wm_status(project: Project) -> Iterable[tuple[str, int]]:
     """Add named counts to `wm status`."""
 
 
+@hookspec
+def wm_context(project: Project, path: str | None) -> Iterable[Note]:
+    """Offer what an agent should know about a file or, for None, about the whole project."""
+
+
+@hookspec
+def wm_seed(project: Project) -> None:
+    """Read ahead what later questions will need. Runs after the index in `wm seed` and setup."""
+
+
+@hookspec
+def wm_setup(project: Project, confirm: Callable[[str], bool]) -> Iterable[str]:
+    """Take part in `wm setup`, with lines for the user. With no one to ask, `confirm` says no."""
+
+
+@hookspec
+def wm_upkeep(project: Project) -> None:
+    """Do background work. A running server calls this soon after it starts, then every minute."""
+
+
+@hookspec
+def wm_doctor(project: Project) -> Iterable[Diagnosis]:
+    """Add checks to `wm doctor`."""
+
+
 DECLARATIONS = (
+    wm_rule_files,
+    wm_outcome_readers,
+    wm_settings,
     wm_languages,
     wm_linters,
     wm_learners,

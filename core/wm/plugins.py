@@ -69,6 +69,12 @@ class Plugins:
                 found.extend(call() or ())
         return found
 
+    def notify(self, spec: Callable[P, None], *_: P.args, **arguments: P.kwargs) -> None:
+        """Call a hook that yields nothing."""
+        for plugin, call in self._implementations(spec, arguments):
+            with contained(plugin):
+                call()
+
     def _implementations(
         self, spec: Callable[..., Any], arguments: dict[str, Any]
     ) -> Iterator[tuple[str, Callable[[], Any]]]:

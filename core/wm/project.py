@@ -87,6 +87,7 @@ class Project:
         started = time.monotonic()
         self.location.create_memory()
         new = self.index.refresh(force=force)
+        self.plugins.notify(hookspecs.wm_seed, project=self)
         # Creating tables is slow, so it happens here and not in the first hook.
         self.plugins.collect(hookspecs.wm_status, project=self)
         seconds = round(time.monotonic() - started, 3)

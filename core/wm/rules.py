@@ -16,12 +16,13 @@ RuleType = Literal["linting", "architecture", "testing", "api_contract", "style"
 
 class Rule(NamedTuple):
     kind: str
+    """`call`, `member`, `import`, `argument`, `syntax`, `path`, `command`, `regex`, `pattern` or
+    `advice`."""
     match: Json
-    """For the kind `call`, lists of what is banned: resolved `names`; `endings` of a name, where
-    the correction did not show its origin; `members` of a value whose type is unknown. `wanted`
-    has the replacement in the same form."""
-    name: str
-    description: str
+    """What breaks the rule. docs/rules.md has each kind's keys."""
+    name: str = ""
+    """Like the description and the examples, it is made from `match` if a learner gives none."""
+    description: str = ""
     language: str | None = None
     scope: tuple[str, ...] = ()
     """Where it holds, as gitignore patterns; everywhere if empty."""
@@ -55,8 +56,35 @@ class Correction(NamedTuple):
     after: str
     """What the user made of it."""
     reason: str = ""
+    """The user's words. For a prompt they are all there is, and the two texts are empty."""
+
+
+class Evidence(NamedTuple):
+    """Where a lesson comes from, which sets its force."""
+
+    source: str
+    """Such as `correction`, `prompt`, `rejection`, `edit`, `review`, `model` or `import`."""
+    standing: Literal["stated", "inferred", "proposed"]
+    """`stated`: a person meant it as a lesson, so it is enforced at once. `inferred`: it warns
+    until it recurs or is confirmed, unless the rule `is_stated`. `proposed`: it does nothing
+    until it is confirmed."""
+    where: str = ""
+    """A link, or a path and line."""
+    session: str | None = None
+    cause: Json | None = None
+    key: str | None = None
+    """Evidence with the same key counts once, so that reading a source again adds nothing."""
 
 
 class Learner(NamedTuple):
     name: str
     learn: Callable[[Project, Correction], Iterable[Rule]]
+
+
+class RuleFile(NamedTuple):
+    """A kind of file whose rules hold for as long as it states them, for its folder and below."""
+
+    name: str
+    """Such as `AGENTS.md` or `.claude/CLAUDE.md`. It is looked for in every folder."""
+    read: Callable[[Project, str], Iterable[tuple[int, Rule]]]
+    """The rules in a text, each with its line. Paths in them are relative to that folder."""

@@ -66,7 +66,9 @@ class Server(MCPServer[Any]):
             run,
             description=" ".join((tool.function.__doc__ or "").split()),
             annotations=ToolAnnotations(
-                read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+                read_only_hint=tool.read_only,
+                destructive_hint=tool.destructive,
+                open_world_hint=tool.open_world,
             ),
             structured_output=False,
         )
@@ -79,10 +81,14 @@ class Server(MCPServer[Any]):
         with operation(_TOOL_SECONDS, progress) as current:
             try:
                 project = self._get_project()
-                result = dict(tool.function(project, **arguments))
+                answer = tool.function(project, **arguments)
             except Exception as error:
                 raise ToolError(explain(error)) from error
-        if problems := [*project.problems, *current.problems]:
+        problems = [*project.problems, *current.problems]
+        if isinstance(answer, str):
+            return CallToolResult(content=[TextContent(text=x) for x in (answer, *problems)])
+        result = dict(answer)
+        if problems:
             result["problems"] = problems
         text = json.dumps(result, ensure_ascii=False).encode(errors="replace").decode()
         return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text))

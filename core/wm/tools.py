@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 
 class Tool(NamedTuple):
-    function: Callable[..., Mapping[str, Any]]
+    function: Callable[..., Mapping[str, Any] | str]
     """Takes the project first. Its name, docstring and other parameters are the tool's, and
     `Annotated[T, "text"]` describes a parameter. Raise WmError for what the model should read."""
     read_only: bool = False
+    destructive: bool = False
+    open_world: bool = False
+    """Whether it reaches beyond this machine."""

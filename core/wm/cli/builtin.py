@@ -10,22 +10,9 @@ import wm_hook
 from wm import hookspecs
 from wm.cli.commands import command, emit, group, json_option, table
 from wm.errors import WmError
-from wm.hook.launch import launch_for
 from wm.project import Project
 
 _shared_option = click.option("--shared", is_flag=True, help="For the team, in .wm/config.toml.")
-
-
-@command()
-@click.option("--no-prompt", is_flag=True, hidden=True)
-@json_option
-def setup(project: Project, no_prompt: bool, as_json: bool) -> None:
-    """Index the project and register wm with your agent. Safe to repeat."""
-    counts = project.seed()
-    lines = [str(counts)]
-    for client in project.plugins.collect(hookspecs.wm_clients):
-        lines += client.install(project, launch_for(project, client))
-    emit(as_json, {**counts.as_json(), "steps": lines}, lines)
 
 
 @command()
@@ -103,11 +90,11 @@ def disable(project: Project, name: str, shared: bool) -> None:
 def _switch(project: Project, name: str, *, enabled: bool, shared: bool) -> None:
     if name not in project.plugins.names:
         raise WmError(f"No plugin is named {name}. Installed: {', '.join(project.plugins.names)}.")
-    path = project.config.set_enabled(name, enabled, shared=shared)
+    path = project.config.choose(name, "enabled", enabled, shared=shared)
     click.echo(f"{name} is {'enabled' if enabled else 'disabled'} in {path}.")
 
 
 plugins = group(
     "plugins", "List plugins, and switch them on or off.", list_plugins, enable, disable
 )
-COMMANDS = (setup, seed, status, serve, hook, plugins)
+COMMANDS = (seed, status, serve, hook, plugins)

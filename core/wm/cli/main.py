@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wm import hookspecs
-from wm.cli import builtin
+from wm.cli import builtin, setup
 from wm.cli.commands import project_option
 from wm.errors import explain
 from wm.operations import operation
@@ -66,7 +66,11 @@ def _group(project: Project) -> click.Group:
     def group() -> None:
         """Memory and guard for coding agents. Start with `wm setup` in your project."""
 
-    for each in (*project.plugins.collect(hookspecs.wm_commands), *builtin.COMMANDS):
+    for each in (
+        *project.plugins.collect(hookspecs.wm_commands),
+        *builtin.COMMANDS,
+        *setup.COMMANDS,
+    ):
         group.add_command(each)
     return group
 

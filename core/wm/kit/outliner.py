@@ -87,10 +87,13 @@ class Outliner:
     def finish(self) -> None:
         """Runs after the walk."""
 
-    def outline(self) -> Outline:
+    def parse(self) -> Node:
         from tree_sitter import Parser
 
-        self.root = root = Parser(self._grammar).parse(self.repaired()).root_node
+        return Parser(self._grammar).parse(self.repaired()).root_node
+
+    def outline(self) -> Outline:
+        self.root = root = self.parse()
         self.visit(root, 0)
         self.finish()
         loose_words = self._allow_for_errors(root) if root.has_error else frozenset()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,11 +18,15 @@ EVENT_NAMES: dict[wm.Step, str] = {
     "after_edit": "PostToolUse",
     "before_command": "PreToolUse",
     "after_command": "PostToolUse",
+    "after_read": "PostToolUse",
+    "rejection": "PostToolBatch",
     "turn_end": "Stop",
     "session_end": "SessionEnd",
 }
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _TEXT_KEYS = {"session_start": "source", "prompt": "prompt", "session_end": "reason"}
+_CUT = re.compile(r"\[\d+ (?:characters|lines) truncated\]")
+_REJECTED = re.compile(r"(?s)The user doesn't want to proceed(?:.*?the user said:\n(.*))?")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
@@ -38,7 +43,14 @@ def decode(payload: wm.Json) -> wm.AgentEvent | None:
         tool_use=payload.get("tool_use_id"),
         transcript=payload.get("transcript_path"),
         was_held=bool(payload.get("stop_hook_active")),
+        agent=payload.get("agent_id"),
+        result=_result(payload) if step == "after_command" else None,
     )
+    if step == "rejection":
+        return _rejection(payload, event)
+    if step == "after_read":
+        path = _required(_required(payload, "tool_input", dict), "file_path", str)
+        return event._replace(read=(event.folder / path,))
     if step.endswith("_command"):
         return event._replace(
             text=_required(_required(payload, "tool_input", dict), "command", str)
@@ -56,8 +68,32 @@ def _step(name: str, tool: object) -> wm.Step | None:
             return "before_command" if name == "PreToolUse" else "after_command"
         if tool in EDIT_TOOLS:
             return "before_edit" if name == "PreToolUse" else "after_edit"
-        return None
+        return "after_read" if (name, tool) == ("PostToolUse", "Read") else None
     return next((step for step, known in EVENT_NAMES.items() if known == name), None)
+
+
+def _result(payload: wm.Json) -> wm.CommandResult:
+    if error := str(payload.get("error") or ""):
+        code = re.match(r"Exit code (\d+)\n?", error)
+        is_whole = bool(code) and not payload.get("is_interrupt") and not _CUT.search(error)
+        return wm.CommandResult(error[code.end() if code else 0 :], code and int(code[1]), is_whole)
+    response = payload.get("tool_response")
+    response = response if isinstance(response, dict) else {}
+    output = "\n".join(str(response[key]) for key in ("stdout", "stderr") if response.get(key))
+    if response.get("backgroundTaskId") or response.get("interrupted"):
+        return wm.CommandResult(output, None, False)
+    return wm.CommandResult(output, 0, not response.get("persistedOutputPath"))
+
+
+def _rejection(payload: wm.Json, event: wm.AgentEvent) -> wm.AgentEvent | None:
+    """A refusal has no event of its own; it shows in what the model is told of its calls."""
+    for call in _required(payload, "tool_calls", list):
+        if isinstance(call, dict) and (found := _REJECTED.match(str(call.get("tool_response")))):
+            event = event._replace(text=found[1] or "", tool_use=call.get("tool_use_id"))
+            if call.get("tool_name") in EDIT_TOOLS:
+                return event._replace(edits=(_edit(call, event.folder),))
+            return event._replace(rejected_command=call.get("tool_input", {}).get("command", ""))
+    return None
 
 
 def _edit(payload: wm.Json, folder: Path) -> wm.Edit:

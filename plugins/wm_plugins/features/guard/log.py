@@ -100,6 +100,10 @@ class Log:
         sql = "SELECT count(*) FROM findings WHERE subject = ?"
         return int(self._project.view(Findings).rows(sql, subject)[0][0])
 
+    def findings_by_path(self) -> dict[str, int]:
+        sql = "SELECT path, count(*) FROM findings GROUP BY path"
+        return {row[0]: row[1] for row in self._project.view(Findings).rows(sql)}
+
     def count(self) -> int:
         return int(self._project.view(Findings).rows("SELECT count(*) FROM findings")[0][0])
 

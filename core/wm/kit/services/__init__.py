@@ -1,0 +1,1 @@
+"""What one bundled plugin offers to the others, through `project.service`."""
