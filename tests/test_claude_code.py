@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from scratch import WM
+from wm.testing import WM
 
 CHECKOUT = Path(__file__).parent.parent
 OUTER_ENVIRONMENT = dict(os.environ)  # installers need the real caches and certificates

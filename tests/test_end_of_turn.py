@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from scratch import Scratch
+from wm.testing import Scratch
 
 USERS = "class User:\n    def save(self): ...\n"
 MAIN = "from app.users import User\n\nUser().save()\n"

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from scratch import Scratch
+from wm.testing import Scratch
 
 VIOLATION = "print('x')\n"
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from scratch import WM, Scratch
+from wm.testing import WM, Scratch
 
 
 @pytest.fixture(params=[True, False], ids=["git", "no git"])

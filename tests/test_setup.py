@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from scratch import Scratch
+from wm.testing import Scratch
 
 SETTINGS = ".claude/settings.local.json"
 

@@ -16,6 +16,7 @@ from wm.files import Unreadable, read_text, write_text
 from wm.location import Location
 
 SHARED_FILE = ".wm/config.toml"
+_ID_FILE = "project-id"
 SOURCES = ("world_model", "reference", "regression", "linter")
 LEVELS = ("enforce", "note", "off")
 
@@ -47,6 +48,18 @@ class Config:
 
     def is_current(self) -> bool:
         return self._read_all() == self._texts
+
+    @property
+    def project_id(self) -> str:
+        """Names this project's memory, wherever it moves. Made on first use, with the memory."""
+        if stored := self._stored_id():
+            return stored
+        self._location.create_memory()
+        file, made = self._location.data / _ID_FILE, os.urandom(16).hex()
+        # Of several processes that ask at once, the first line wins.
+        with file.open("a", encoding="utf-8") as opened:
+            opened.write(f"\n{made}\n")
+        return self._stored_id() or made
 
     @property
     def storage(self) -> str | None:
@@ -114,12 +127,13 @@ class Config:
 
     def _choices_file(self, *, create: bool = False) -> Path | None:
         # Keyed by an id that lives with the memory, so that the choices survive a move.
-        id_file = self._location.data / "project-id"
-        if create and not id_file.exists():
-            self._location.create_memory()
-            write_text(id_file, os.urandom(16).hex())
-        project_id = read_text(id_file).strip() if os.path.exists(id_file) else ""
-        return user_folder() / "projects" / f"{project_id}.toml" if project_id.isalnum() else None
+        project_id = self.project_id if create else self._stored_id()
+        return user_folder() / "projects" / f"{project_id}.toml" if project_id else None
+
+    def _stored_id(self) -> str | None:
+        file = self._location.data / _ID_FILE
+        lines = read_text(file).split() if os.path.exists(file) else ()
+        return next(filter(str.isalnum, lines), None)
 
     def _read_all(self) -> list[tuple[Path | None, str]]:
         paths = (user_folder() / "config.toml", self._shared_file(), self._choices_file())

@@ -63,10 +63,16 @@ class Plugins:
 
     def collect(self, spec: Callable[P, Iterable[T]], *_: P.args, **arguments: P.kwargs) -> list[T]:
         """Everything that the plugins yield for a hook, whose arguments go by keyword."""
-        found: list[T] = []
+        return [item for _, item in self.by_plugin(spec, *_, **arguments)]
+
+    def by_plugin(
+        self, spec: Callable[P, Iterable[T]], *_: P.args, **arguments: P.kwargs
+    ) -> list[tuple[str, T]]:
+        """The same, each with the name of its plugin."""
+        found: list[tuple[str, T]] = []
         for plugin, call in self._implementations(spec, arguments):
             with contained(plugin):
-                found.extend(call() or ())
+                found.extend((plugin, item) for item in call() or ())
         return found
 
     def notify(self, spec: Callable[P, None], *_: P.args, **arguments: P.kwargs) -> None:

@@ -36,6 +36,8 @@ class Project:
         self.root = location.root
         self.config = Config(location)
         self.plugins = Plugins(self.config.is_enabled)
+        self.background_problems: list[str] = []
+        """What failed in a server's last round of upkeep."""
         self._views: dict[type[Projection], View] = {}
 
     @classmethod
@@ -53,6 +55,7 @@ class Project:
         return [
             *self.config.problems,
             *self.plugins.problems,
+            *self.background_problems,
             *(f"the settings name a plugin `{name}` that is not installed" for name in unknown),
         ]
 

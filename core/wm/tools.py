@@ -14,3 +14,6 @@ class Tool(NamedTuple):
     destructive: bool = False
     open_world: bool = False
     """Whether it reaches beyond this machine."""
+    instruction: str = ""
+    """A sentence for the server's instructions, which a model reads before it looks for tools.
+    Only for a tool that it should reach for unasked."""

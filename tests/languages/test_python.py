@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from scratch import Scratch
+from wm.testing import Scratch
 
 MODELS = """
     from dataclasses import dataclass

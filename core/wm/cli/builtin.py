@@ -40,11 +40,17 @@ def status(project: Project, as_json: bool) -> None:
 
 
 @command()
-def serve(project: Project) -> None:
+@click.option("--only", metavar="NAME[,NAME]", default="", help="Only these plugins' tools.")
+def serve(project: Project, only: str) -> None:
     """Serve MCP over stdio. While it runs, it also answers hooks."""
     from wm.server import serve as run
 
-    run(project)
+    names = only.replace(",", " ").split()
+    for name in names:
+        _require_installed(project, name)
+        if not project.config.is_enabled(name):
+            raise WmError(f"The plugin {name} is off. Run `wm plugins enable {name}`.")
+    run(project, names)
 
 
 @command()
@@ -87,9 +93,13 @@ def disable(project: Project, name: str, shared: bool) -> None:
     _switch(project, name, enabled=False, shared=shared)
 
 
-def _switch(project: Project, name: str, *, enabled: bool, shared: bool) -> None:
+def _require_installed(project: Project, name: str) -> None:
     if name not in project.plugins.names:
         raise WmError(f"No plugin is named {name}. Installed: {', '.join(project.plugins.names)}.")
+
+
+def _switch(project: Project, name: str, *, enabled: bool, shared: bool) -> None:
+    _require_installed(project, name)
     path = project.config.choose(name, "enabled", enabled, shared=shared)
     click.echo(f"{name} is {'enabled' if enabled else 'disabled'} in {path}.")
 

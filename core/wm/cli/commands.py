@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+SECTIONS = ("Set up", "Guard", "Memory", "Share", "Run")
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 project_option = click.option(
     "--project-dir",
@@ -19,13 +21,34 @@ project_option = click.option(
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def command(name: str | None = None) -> Callable[[Callable[..., Any]], click.Command]:
-    """Like `click.command`, for a function that takes the project first. Adds --project-dir."""
-    return lambda function: click.command(name)(project_option(click.pass_obj(function)))
+class Command(click.Command):
+    section = ""
 
 
-def group(name: str, summary: str, *commands: click.Command) -> click.Group:
-    return project_option(click.Group(name, commands, help=summary))
+class Group(click.Group, Command):
+    pass
+
+
+def command(
+    name: str | None = None, *, section: str = ""
+) -> Callable[[Callable[..., Any]], click.Command]:
+    """Like `click.command`, for a function that takes the project first. Adds --project-dir.
+
+    `section` is its heading in `wm --help`: one of SECTIONS, or a new one.
+    """
+
+    def make(function: Callable[..., Any]) -> click.Command:
+        made = click.command(name, Command)(project_option(click.pass_obj(function)))
+        made.section = section
+        return made
+
+    return make
+
+
+def group(name: str, summary: str, *commands: click.Command, section: str = "") -> click.Group:
+    made = Group(name, commands, help=summary)
+    made.section = section
+    return project_option(made)
 
 
 def emit(as_json: bool, data: object, lines: Sequence[str]) -> None:

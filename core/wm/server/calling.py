@@ -1,10 +1,10 @@
-"""The MCP surface: serves the plugins' tools over stdio."""
+"""Adapts the plugins' tools to MCP."""
 
 from __future__ import annotations
 
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, get_args, get_origin
 
 import anyio.from_thread
@@ -15,28 +15,24 @@ from pydantic import Field
 
 from wm import hookspecs
 from wm.errors import WmError, explain
-from wm.hook.listener import listening
-from wm.location import locate_project
 from wm.operations import contained, operation
-from wm.project import OpenProjects, Project
+from wm.project import Project
 from wm.tools import Tool
 from wm.version import __version__
 
-INSTRUCTIONS = (
-    "wm knows this project's code and the rules that its user has taught. Call query_fact before "
-    "using a name that you have not seen defined, and record_correction when the user corrects "
-    "your code."
-)
 _TOOL_SECONDS = 300
 
 
 class Server(MCPServer[Any]):
-    def __init__(self, get_project: Callable[[], Project]) -> None:
-        super().__init__("wm", version=__version__, instructions=INSTRUCTIONS, log_level="WARNING")
+    def __init__(self, get_project: Callable[[], Project], only: Sequence[str] = ()) -> None:
+        offered = get_project().plugins.by_plugin(hookspecs.wm_tools)
+        tools = [(plugin, tool) for plugin, tool in offered if plugin in only or not only]
+        advice = " ".join(tool.instruction for _, tool in tools if tool.instruction)
+        super().__init__("wm", version=__version__, instructions=advice, log_level="WARNING")
         self._get_project = get_project
         self._parameters: dict[str, list[str]] = {}
-        for tool in get_project().plugins.collect(hookspecs.wm_tools):
-            with contained(tool.function.__module__):
+        for plugin, tool in tools:
+            with contained(plugin):
                 self._add(tool)
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
@@ -99,10 +95,3 @@ def _described(parameter: inspect.Parameter) -> inspect.Parameter:
         return parameter
     kind, description = get_args(parameter.annotation)
     return parameter.replace(annotation=Annotated[kind, Field(description=description)])
-
-
-def serve(project: Project) -> None:
-    projects, root = OpenProjects(project), project.root
-    server = Server(lambda: projects.get(locate_project(root)))
-    with listening(projects, root):
-        server.run()
