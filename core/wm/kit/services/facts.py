@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from wm.journal import Author, Json, content_id
+from wm.masking import mask_text
 
 
 class Fact(NamedTuple):
@@ -21,7 +23,8 @@ class Fact(NamedTuple):
 
     @property
     def id(self) -> str:
-        return content_id(" ".join(self.text.split()).casefold())[:12]
+        """Equal for equal content. Of the masked text, so that it cannot give a secret away."""
+        return content_id(" ".join(mask_text(self.text).split()).casefold().rstrip("."))[:12]
 
 
 @runtime_checkable
@@ -29,13 +32,27 @@ class FactBook(Protocol):
     def remember(
         self, fact: Fact, *, author: Author, session: str | None = None, cause: Json | None = None
     ) -> str:
-        """Store a fact, or add to the evidence of an equal one. Returns its id."""
+        """Store a fact, or add to the evidence of an equal one. Returns its id.
+
+        What the author `wm` derives stays on this machine; the rest can be shared with a team.
+        """
 
     def search_facts(self, text: str, limit: int = 10, as_of: str | None = None) -> list[Json]:
         """Facts that match plain text and hold now, or at an ISO time, as `query_fact` has them."""
 
     def facts_about(self, path: str) -> list[Json]:
         """Current facts about a file or a symbol in it."""
+
+    def current_facts(self) -> list[Json]:
+        """All that hold now, stale ones included, the last confirmed first."""
+
+    def fact(self, id: str) -> Json:
+        """Any fact, current or not, by its id or a unique prefix of it. Raises WmError."""
+
+    def end_facts(
+        self, ids: Sequence[str], reason: str, *, author: Author, details: Json | None = None
+    ) -> None:
+        """They stop holding now and stay on record. `reason` is `superseded` or `decayed`."""
 
 
 @runtime_checkable
