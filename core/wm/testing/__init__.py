@@ -4,6 +4,20 @@ It has no entry point, so that installing wm changes no one's tests.
 """
 
 from wm.testing.fixtures import anyio_backend, guarded, home, lacking, project
+from wm.testing.language import LanguageConformance
+from wm.testing.linter import LinterConformance
 from wm.testing.scratch import WM, Scratch
+from wm.testing.storage import StorageConformance
 
-__all__ = ["WM", "Scratch", "anyio_backend", "guarded", "home", "lacking", "project"]
+__all__ = [
+    "WM",
+    "LanguageConformance",
+    "LinterConformance",
+    "Scratch",
+    "StorageConformance",
+    "anyio_backend",
+    "guarded",
+    "home",
+    "lacking",
+    "project",
+]
