@@ -2,46 +2,51 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
 
 import wm
+from wm.kit.builtins import is_installed_builtin
+from wm.kit.linters import SYNTAX_ERROR, LinterProgram
 
-_TIME_LIMIT_SECONDS = 20
 # Code that cannot run: bad syntax, undefined names and misplaced statements.
-_ERRORS = ("invalid-syntax", "E9", "F7", "F82")
+_ERRORS = (SYNTAX_ERROR, "E9", "F7", "F82")
+_UNDEFINED_NAME = "F821"
+# Without both --no-fix flags, a project's settings make ruff rewrite the code.
+_OPTIONS = ("--no-fix", "--no-fix-only", "--force-exclude", "--no-cache", "--output-format=json")
 
 
 @wm.hookimpl
 def wm_linters() -> Iterable[wm.Linter]:
-    yield wm.Linter("ruff", (".py", ".pyi"), _lint)
+    yield Ruff().declared()
 
 
-def _lint(project: wm.Project, path: str, text: str) -> Iterable[wm.Finding]:
-    import subprocess
+class Ruff(LinterProgram):
+    name = "ruff"
+    suffixes = (".py", ".pyi")
 
-    from ruff import find_ruff_bin  # type: ignore[import-untyped]
+    def lint(
+        self, project: wm.Project, folder: Path, paths: Sequence[str], text: bytes | None = None
+    ) -> Iterator[wm.Finding]:
+        from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
-    # Without both --no-fix flags, a project's settings make ruff print source instead of JSON.
-    options = ("--no-fix", "--no-fix-only", "--force-exclude", "--no-cache", "--output-format=json")
-    done = subprocess.run(
-        [find_ruff_bin(), "check", *options, f"--stdin-filename={path}", "-"],
-        input=text.encode(errors="replace"),
-        cwd=project.root,
-        capture_output=True,
-        timeout=min(_TIME_LIMIT_SECONDS, max(wm.current_operation().time_left(), 1)),
-    )
-    if done.returncode > 1:
-        raise wm.WmError(" ".join(done.stderr.decode(errors="replace").split()))
-    for item in json.loads(done.stdout or "[]"):
-        code = item["code"] or "invalid-syntax"
-        yield wm.Finding(
-            source="linter",
-            rule=code,
-            severity="error" if code.startswith(_ERRORS) else "warning",
-            path=path,
-            line=item["location"]["row"],
-            description=f"ruff {code}: {item['message']}.",
-            suggestion=(item.get("fix") or {}).get("message") or "",
-            details={"column": item["location"]["column"]},
-        )
+        files = [str(project.root / path) for path in paths]
+        inputs = files if text is None else [f"--stdin-filename={files[0]}", "-"]
+        command = [find_ruff_bin(), "check", *_OPTIONS, *inputs]
+        unsaved = {} if text is None else {paths[0]: wm.normalise(text.decode())}
+        is_builtin = cache(partial(is_installed_builtin, project.code().with_texts(unsaved)))
+        for item in self.report(command, "--output-file", folder, text):
+            code = item["code"] or SYNTAX_ERROR
+            if code == _UNDEFINED_NAME and is_builtin(item["message"].split("`")[1]):
+                continue
+            yield wm.Finding(
+                source="linter",
+                rule=code,
+                severity="error" if code.startswith(_ERRORS) else "warning",
+                path=project.relative(item["filename"]),
+                line=item["location"]["row"],
+                description=f"ruff {code}: {item['message']}.",
+                suggestion=(item.get("fix") or {}).get("message") or "",
+                details={"column": item["location"]["column"]},
+            )
