@@ -1,14 +1,24 @@
-"""Runs git, without touching its staging area."""
+"""Runs git, without touching its staging area or a remote."""
 
 from __future__ import annotations
 
+import math
 import os
+from collections.abc import Generator
 from pathlib import Path
 
 from wm.errors import WmError
+from wm.operations import current_operation
 
 # Set when wm runs inside a git hook; they would point git at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+# A partial clone fetches what it lacks. The second line stops a git that is too old for the first.
+_OFFLINE = {
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+}
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+_CHUNK = 1 << 20
 
 
 class GitError(WmError):
@@ -18,17 +28,59 @@ class GitError(WmError):
 def git(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
     import subprocess
 
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-    environment = {key: value for key, value in os.environ.items() if key not in _REDIRECTS}
     try:
         done = subprocess.run(
-            command, cwd=folder, env=environment, input=stdin, capture_output=True
+            [*_GIT, *arguments], cwd=folder, env=_environment(), input=stdin, capture_output=True
         )
     except OSError as error:
         raise GitError(f"cannot run git in {folder}: {error.strerror}") from error
     if done.returncode not in ok:
         raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
     return done.stdout
+
+
+def git_stream(folder: Path, *arguments: str, stdin: bytes) -> Generator[bytes, None, None]:
+    """Long output, as it comes. Git is stopped when the operation runs out of time."""
+    import subprocess
+    import tempfile
+    import threading
+
+    operation = current_operation()
+    # Files cannot fill up and stall git, as a pipe that no one reads would.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                [*_GIT, *arguments],
+                cwd=folder,
+                env=_environment(),
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
+        except OSError as error:
+            raise GitError(f"cannot run git in {folder}: {error.strerror}") from error
+        stopper = threading.Timer(operation.time_left(), process.kill)
+        if operation.deadline < math.inf:
+            stopper.start()
+        with process:
+            assert process.stdout is not None
+            try:
+                while chunk := os.read(process.stdout.fileno(), _CHUNK):
+                    yield chunk
+                process.wait()
+            finally:
+                stopper.cancel()
+                process.kill()
+        if process.returncode:
+            operation.check_time()
+            errors.seek(0)
+            raise GitError(f"git failed: {os.fsdecode(errors.read()).strip()}")
+
+
+def _environment() -> dict[str, str]:
+    return {key: value for key, value in os.environ.items() if key not in _REDIRECTS} | _OFFLINE
 
 
 def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:

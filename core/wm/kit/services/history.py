@@ -21,6 +21,79 @@ class Commit(NamedTuple):
     """Those in which it fixed code."""
 
 
+class Revision(NamedTuple):
+    """What one commit did to one file."""
+
+    commit: str
+    path: str
+    """As it was named after the commit; before it, if the commit deleted it."""
+    old_path: str
+    old_blob: str | None
+    new_blob: str | None
+
+
+class FixRevision(NamedTuple):
+    """One file of a commit that fixed code."""
+
+    revision: Revision
+    path: str
+    """The file's name now."""
+    time: int
+    subject: str
+    test: str | None
+    is_minor: bool
+    """Whether it mended only form, such as a typo or a linter's complaint."""
+    cues: tuple[tuple[int, ...], ...]
+    """For each place that it changed, marks of the words there. See `wm.kit.cues`."""
+
+
+class Milestone(NamedTuple):
+    """Something that a commit did to a definition."""
+
+    event: str
+    """`added`, `removed`, `renamed` or `moved`."""
+    name: str
+    """Such as `User.save`; what it was called before, if the commit renamed or moved it."""
+    path: str
+    commit: str
+    time: str
+    """ISO 8601, UTC."""
+    subject: str
+    new_name: str | None = None
+    """What it became, or what took its place."""
+    new_path: str | None = None
+
+    def __str__(self) -> str:
+        when = f'on {self.time[:10]} in commit {self.commit[:7]} ("{self.subject}")'
+        if self.event == "renamed":
+            return f"`{self.name}` was renamed to `{self.new_name}` {when}"
+        if self.event == "moved":
+            return f"`{self.name}` was moved to `{self.new_name}` in {self.new_path} {when}"
+        successor = f" and replaced by `{self.new_name}`" if self.new_name else ""
+        return f"`{self.name}` was {self.event}{successor} {when}"
+
+
+class PastDefinition(NamedTuple):
+    name: str
+    kind: str
+    path: str
+    line: int
+    end_line: int
+    signature: str
+
+
+class Past(NamedTuple):
+    """What a name meant at an earlier moment."""
+
+    exists: bool | None
+    reason: str
+    """Why not, or why it cannot be known."""
+    commit: str | None
+    time: str
+    """The moment, in ISO 8601 and UTC."""
+    definitions: tuple[PastDefinition, ...] = ()
+
+
 @runtime_checkable
 class History(Protocol):
     def commits(self, path: str | None = None) -> list[Commit]:
@@ -28,6 +101,21 @@ class History(Protocol):
 
     def head(self) -> str | None:
         """Changes whenever `commits` does, so that callers can cache."""
+
+    def fix_revisions(self) -> list[FixRevision]:
+        """The fixes among `commits`, newest first."""
+
+    def limits(self) -> list[str]:
+        """Sentences on what `commits` leaves out, as in a shallow clone."""
+
+    def fate(self, name: str, *, thorough: bool = False) -> list[Milestone]:
+        """How a name such as `User.save` last went away, then what became of each successor.
+
+        Empty if no commit that was read removed it. `thorough` reads further back.
+        """
+
+    def past(self, name: str | None, as_of: str) -> Past:
+        """Look a name or a path up at a date, a time or a commit. None only finds the moment."""
 
 
 class Fix(NamedTuple):

@@ -1,0 +1,37 @@
+"""Reads git: which commits changed what, and when each name came and went."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+import wm
+from wm_plugins.features.history.service import GitHistory
+
+
+@wm.hookimpl
+def wm_settings() -> Iterable[wm.Setting]:
+    yield wm.Setting("commits", int, "How many recent commits are read ahead and guarded (1000).")
+
+
+@wm.hookimpl
+def wm_services(project: wm.Project) -> Iterable[object]:
+    yield GitHistory(project)
+
+
+@wm.hookimpl
+def wm_setup(project: wm.Project, confirm: Callable[[str], bool]) -> Iterable[str]:
+    from wm_plugins.features.history.log import log_of
+
+    log = log_of(project)
+    log.retry_unread()
+    if commits := log.commits():
+        fixes = sum(bool(commit.fixed_paths) for commit in commits)
+        yield f"Read {len(commits):,} commits, of which {fixes:,} fixed code."
+    yield from log.limits(log.recent()._replace(has_older=False))
+
+
+@wm.hookimpl
+def wm_upkeep(project: wm.Project) -> None:
+    from wm_plugins.features.history.log import log_of
+
+    log_of(project).deeper()

@@ -1,0 +1,44 @@
+"""Tells from its message whether a commit is a fix."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+Kind = Literal["", "minor", "fix"]
+
+_NEVER = re.compile(r"(?i)^(?:revert|reapply|fixup!|squash!|amend!|merge)")
+_SAYS_FIX = re.compile(
+    r"(?i)(?<![a-z])(?:(?:bug|hot)?fix(?:e[sd]|ing|up)?(?![a-z]|[- ](?:width|size|point|length)\b)"
+    r"|bugs?\b(?! ?(?:report|track|template)))"
+)
+_IMPLIES_FIX = re.compile(
+    r"(?i)^(?:[\w./()!-]+: *)*(?:prevent|correct|repair|guard against|protect against)(?:e?s|ed)?\b"
+    r"|\b(?:avoid|handle|resolve|address|stop|don't|do not|no longer)\w*\b.*"
+    r"\b(?:crash|panic|segfault|leak|deadlock|race|overflow|hang|null|nil|npe|regression)\w{0,3}\b"
+    r"|\b(?:CVE-\d+|off[- ]by[- ]one|use[- ]after[- ]free)\b"
+)
+_CLOSES_BUG = re.compile(
+    r"(?im)\bfix(?:e[sd])?:? +(?:issue +|bug +)?(?:[\w./-]*#\d|https?://|gh-\d)"
+)
+_OTHER_WORK = re.compile(
+    r"(?i)^(?:feat|feature|docs?|tests?|chore|ci|build|style|refactor|perf|release|deps)\b"
+    r"|^(?:[\w./()-]+: *)?(?:add|implement|introduce|support|deprecate|remove|rename|update)"
+)
+_OTHER_TYPE = re.compile(r"(?i)^(?:feat|docs?|tests?|chore|ci|build|style|refactor)(?:\(.*?\))?!?:")
+_OF_FORM = re.compile(
+    r"(?i)\bfix\w*(?:\(.*?\))?:? +(?:[\w-]+ +){0,2}"
+    r"(?:typos?|spelling|grammar|wording|(?:es|go|py)?lint\w*|style|formatting|whitespace|flake8"
+    r"|pep ?8|mypy|pyright|clippy|codespell|typing|type (?:hints?|annotations?)|warnings)\b"
+)
+
+
+def kind_of(subject: str, body: str) -> Kind:
+    """`minor` is a fix of form, or one made in passing."""
+    if _NEVER.match(subject):
+        return ""
+    if _SAYS_FIX.search(subject):
+        return "minor" if _OF_FORM.search(subject) or _OTHER_TYPE.match(subject) else "fix"
+    if _OTHER_WORK.match(subject):
+        return ""
+    return "fix" if _IMPLIES_FIX.search(subject) or _CLOSES_BUG.search(body) else ""

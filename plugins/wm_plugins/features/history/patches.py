@@ -1,0 +1,86 @@
+"""What is worth keeping of one file's patch. No source text is, but for the name of a test."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from wm.kit.cues import cues_of, mark
+
+_HUNK = re.compile(rb"\n@@ [^@\n]*@@")
+_REMOVED, _ADDED = (
+    re.compile(rb"\n%s(?![ \t]*(?:import |from |use |//|# |\* ))(.*)" % sign)
+    for sign in (rb"-", rb"\+")
+)
+# A name after a dot is a use, unless it is assigned to.
+_MAY_BE_DEFINED = re.compile(
+    rb"(?<![\w$.\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|(?<=\.)[\w$]++(?=[ ]?[=:,])"
+)
+_COMMENT = re.compile(
+    rb'(?s:""".*?"""|/\*.*?\*/)|(?:^|(?<=\s))(?://|#(?![a-z\[])).*|^[ \t]*(?:/\*|\*[ /]|\*$).*',
+    re.M,
+)
+_TEST_NAME = re.compile(
+    rb"\b(?:def|func|fn|function|void) (_?[tT]est\w+)"
+    rb"|\b(?:test|it|TEST\w*)\(\s*[\"'`](.{1,200}?)[\"'`][,)]"
+    rb"|(?:@Test|#\[(?:\w+::)?test\])\s[^(]{0,80}?(\w+)\("
+    rb"|\bTEST\w*\(\w+, (\w+)\)"
+)
+_LINES_PER_CUE = 8
+_MAX_CUES = 400
+
+
+def marks_changed(patch: bytes) -> tuple[bytes, bytes]:
+    """The packed marks of the words that may have lost, and gained, a definition."""
+    lost: set[bytes] = set()
+    gained: set[bytes] = set()
+    for hunk in _HUNK.split(patch)[1:]:
+        old, new = (
+            _MAY_BE_DEFINED.findall(b"\n".join(x.findall(hunk))) for x in (_REMOVED, _ADDED)
+        )
+        if old and new:
+            before, after = Counter(old), Counter(new)
+            old = [word for word, count in before.items() if count > after.get(word, 0)]
+            new = [word for word, count in after.items() if count > before.get(word, 0)]
+        lost.update(old)
+        gained.update(new)
+    return b"".join(map(packed_mark, lost)), b"".join(map(packed_mark, gained))
+
+
+def packed_mark(word: bytes) -> bytes:
+    return mark(word).to_bytes(4)
+
+
+def code_cues(patch: bytes) -> tuple[tuple[int, ...], ...]:
+    """Cues for the places where code changed; none if only comments or layout did."""
+    cues: list[tuple[int, ...]] = []
+    for hunk in _HUNK.split(patch)[1:]:
+        heading, *lines = hunk.split(b"\n")
+        old, new = _side(lines, b"+"), _side(lines, b"-")
+        if _without_layout(old) != _without_layout(new):
+            cues += (cue for piece in _pieces(new or [heading]) for cue in cues_of(piece))
+    return tuple(dict.fromkeys(cues))[:_MAX_CUES]
+
+
+def _side(lines: list[bytes], other: bytes) -> list[bytes]:
+    text = b"\n".join(line[1:] for line in lines if not line.startswith((other, b"\\")))
+    return [line.rstrip() for line in _COMMENT.sub(b"", text).split(b"\n") if line.strip()]
+
+
+def _without_layout(lines: list[bytes]) -> list[bytes]:
+    """Indentation is layout, unless some line ends in a colon and so makes it count."""
+    return lines if any(x.endswith(b":") for x in lines) else b" ".join(lines).split()
+
+
+def _pieces(lines: list[bytes]) -> Iterator[bytes]:
+    for start in range(0, len(lines), _LINES_PER_CUE):
+        yield b"\n".join(lines[start : start + _LINES_PER_CUE])
+
+
+def test_in(patch: bytes) -> str | None:
+    """The first test that the patch adds, or else the first that it is in."""
+    for text in (b"\n".join(_ADDED.findall(patch)), patch):
+        if match := _TEST_NAME.search(text):
+            return match[match.lastindex or 0].decode(errors="replace")
+    return None
