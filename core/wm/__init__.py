@@ -41,14 +41,15 @@ from wm.code.values import (
 from wm.code.vocabulary import Library, libraries_with
 from wm.config import Setting, user_folder
 from wm.context import Note
-from wm.database import Damaged, Database, schema_editor, schema_version
+from wm.database import Damaged, Database, emptied, schema_editor, schema_version
 from wm.diagnosis import Diagnosis
-from wm.domains import DomainModel, Example, Role, Verb
+from wm.domains import Axis, DomainModel, Entity, Example, Records, Role, Situation, Verb
 from wm.errors import OutOfTime, WmError
 from wm.files import Unreadable, normalise, read_text, stamp, write_text
 from wm.hookspecs import hookimpl
 from wm.journal import (
     ERASED,
+    FOREIGN,
     Author,
     Event,
     Head,
@@ -60,9 +61,9 @@ from wm.journal import (
     Stream,
     content_id,
 )
-from wm.masking import mask_text
+from wm.masking import mask, mask_text
 from wm.operations import contained, current_operation, operation
-from wm.outcomes import Outcome, OutcomeReader
+from wm.outcomes import Outcome, OutcomeReader, Tally
 from wm.project import Project
 from wm.projections import Projection, View
 from wm.rules import Correction, Evidence, Learner, Rule, RuleFile, RuleType
@@ -73,6 +74,7 @@ from wm.version import __version__
 __all__ = [
     "ANY_NAME",
     "ERASED",
+    "FOREIGN",
     "FORWARDING_KINDS",
     "FUNCTION_KINDS",
     "TYPE_KINDS",
@@ -80,6 +82,7 @@ __all__ = [
     "AgentEvent",
     "Answer",
     "Author",
+    "Axis",
     "Change",
     "Check",
     "Client",
@@ -93,6 +96,7 @@ __all__ = [
     "Diagnosis",
     "DomainModel",
     "Edit",
+    "Entity",
     "Event",
     "Evidence",
     "Example",
@@ -120,6 +124,7 @@ __all__ = [
     "Place",
     "Project",
     "Projection",
+    "Records",
     "Reference",
     "Reply",
     "Resolver",
@@ -130,6 +135,7 @@ __all__ = [
     "Scope",
     "Setting",
     "Severity",
+    "Situation",
     "Snapshot",
     "Source",
     "Step",
@@ -137,6 +143,7 @@ __all__ = [
     "StorageBackend",
     "Stream",
     "Symbol",
+    "Tally",
     "Thing",
     "Tool",
     "Unreadable",
@@ -152,6 +159,7 @@ __all__ = [
     "content_id",
     "current_operation",
     "dotted",
+    "emptied",
     "found",
     "git",
     "git_ignores",
@@ -161,6 +169,7 @@ __all__ = [
     "introduced",
     "last_name",
     "libraries_with",
+    "mask",
     "mask_text",
     "normalise",
     "operation",

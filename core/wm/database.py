@@ -123,6 +123,15 @@ def schema_editor(connection: sqlite3.Connection) -> sqlite_utils.Database:
     return sqlite_utils.Database(connection, execute_plugins=False)
 
 
+def emptied(connection: sqlite3.Connection) -> sqlite_utils.Database:
+    """Drop every table, and return an editor with which to create new ones."""
+    editor = schema_editor(connection)
+    for table in editor.tables:
+        table.drop(ignore=True)  # a full-text table takes its own with it
+    connection.execute("PRAGMA user_version = 0")
+    return editor
+
+
 def schema_version(connection: sqlite3.Connection) -> int:
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     return version

@@ -13,6 +13,8 @@ from wm.errors import WmError
 from wm.masking import mask, mask_text
 
 ERASED = "erased"
+FOREIGN = "foreign"
+"""A stream that is read only by name: each line of a journal's file that is not wm's, as `text`."""
 MAX_EVENT_BYTES = 16 * 1024 * 1024
 _PAGE = 1000
 
@@ -126,6 +128,8 @@ class StorageBackend(NamedTuple):
     open: Callable[[Path], Storage]
     """Opens or creates the journal that belongs in a folder. Needs no project."""
     default: bool = False
+    open_file: Callable[[Path, Path], Storage] | None = None
+    """Opens or creates a journal in a file of the user's choice, given a folder for caches."""
 
 
 class Journal:
@@ -138,10 +142,12 @@ class Journal:
         """Record one action, atomically. It is on disk when this returns."""
         self.storage.append([_prepared(event) for event in events], expect)
 
-    def erase(self, subject: str, *, author: Author) -> None:
-        """Blank everything about a subject, and leave a tombstone in each stream that knew it."""
-        streams = self.storage.streams_about(subject)
-        self.append(*(stream.event(ERASED, subject, {}, author=author) for stream in streams))
+    def erase(self, *subjects: str, author: Author) -> None:
+        """Blank everything about subjects, and leave a tombstone in each stream that knew one."""
+        known = ((x, subject) for subject in subjects for x in self.storage.streams_about(subject))
+        self.append(
+            *(stream.event(ERASED, subject, {}, author=author) for stream, subject in known)
+        )
 
     def read(self, streams: Sequence[str] | None = None, after: int = 0) -> Iterator[Event]:
         while page := self.storage.read(streams, after, _PAGE):

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
-from wm.database import Damaged, Database, schema_editor, schema_version
+from wm.database import Damaged, Database, emptied, schema_version
 from wm.journal import ERASED, Event, Head, HeadMoved, Journal
 from wm.operations import current_operation
 
 if TYPE_CHECKING:
     import sqlite_utils
 
+T = TypeVar("T")
 _BATCH = 2000
 
 
@@ -46,13 +48,28 @@ class View:
         self._database = Database(folder / f"{projection.name}.db")
 
     def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        def select(db: sqlite3.Connection) -> list[sqlite3.Row]:
+            cursor = db.cursor()
+            cursor.row_factory = sqlite3.Row
+            return cursor.execute(sql, parameters).fetchall()
+
+        return self.read(select)
+
+    def read(self, use: Callable[[sqlite3.Connection], T]) -> T:
+        """Run any number of queries on one state of the tables."""
         try:
-            return self._read(sql, parameters)
+            return self._read(use)
         except Damaged as damage:
             if damage.path != self._database.path:
                 raise
             self._database.discard()
-            return self._read(sql, parameters)
+            return self._read(use)
+
+    def lag(self) -> int:
+        """How many events the next read must fold first."""
+        with self._database.connect() as db:
+            position = self._position(db)
+        return sum(1 for _ in self._journal.read(self._projection.streams, position or 0))
 
     def decide(self, choose: Callable[[], Sequence[Event]]) -> Sequence[Event]:
         """Append what `choose` makes of the current tables, again if another writer comes first."""
@@ -68,14 +85,18 @@ class View:
     def close(self) -> None:
         self._database.close()
 
-    def _read(self, sql: str, parameters: Sequence[Any]) -> list[sqlite3.Row]:
-        self._catch_up()
-        with self._database.connect() as db:
-            cursor = db.cursor()
-            cursor.row_factory = sqlite3.Row
-            return cursor.execute(sql, parameters).fetchall()
+    def _read(self, use: Callable[[sqlite3.Connection], T]) -> T:
+        while True:
+            self.catch_up()
+            with self._database.connect() as db:
+                db.execute("BEGIN")
+                try:
+                    if schema_version(db) == self._projection.version:  # or an erasure emptied it
+                        return use(db)
+                finally:
+                    db.rollback()
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         """Each batch is kept, so a hook that runs out of time leaves less for the next."""
         while True:
             with self._database.connect() as db:
@@ -126,11 +147,21 @@ class View:
         return events
 
     def _start_again(self, db: sqlite3.Connection) -> None:
-        editor = schema_editor(db)
-        for table in editor.tables:
-            table.drop(ignore=True)
+        editor = emptied(db)
         self._projection.create(editor)
         editor.table("_cursor").insert(
             {"journal": self._journal.storage.identity(), "position": 0, "last": ""}
         )
         db.execute(f"PRAGMA user_version = {self._projection.version:d}")
+
+
+def empty_all(folder: Path) -> None:
+    """In place, since a server may have them open. SQLite overwrites what it drops."""
+    for file in folder.glob("*.db"):
+        with closing(Database(file)) as database:
+            try:
+                with database.write() as db:
+                    emptied(db)
+                database.purge_log()
+            except Damaged:
+                database.discard()
