@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from wm.context import Note
 from wm.journal import Author, Json, content_id
 from wm.masking import mask_text
+
+_AUTHORS = {"human": "a person", "wm": "wm"}
 
 
 class Fact(NamedTuple):
@@ -53,6 +56,21 @@ class FactBook(Protocol):
         self, ids: Sequence[str], reason: str, *, author: Author, details: Json | None = None
     ) -> None:
         """They stop holding now and stay on record. `reason` is `superseded` or `decayed`."""
+
+
+def fact_note(fact: Json, *, is_wanted: bool = True) -> Note:
+    """A fact as an agent is told it. One that is stale or not wanted waits to be asked for."""
+    source = f"fact {fact['id']} from {_AUTHORS.get(fact['author'], 'an agent')}"
+    weight = 0.35 + 0.3 * fact["confidence"] + 0.1 * fact["is_users"]
+    data = {key: fact[key] for key in ("id", "evidence_path", "confidence", "status")}
+    return Note(
+        "related_facts",
+        f"fact {fact['id']}",
+        fact["fact_text"],
+        f"{source}, stale" if fact["stale"] else source,
+        weight if is_wanted and not fact["stale"] else weight / 3,
+        {"text": fact["fact_text"], **data},
+    )
 
 
 @runtime_checkable

@@ -46,6 +46,13 @@ class Anchors:
             return list(islice(self._definitions(about.replace("::", ".")), _MAX_PLACES))
         return list(self._defined_in(path, symbol.replace(":", ".")))[:1] or [Anchor(path)]
 
+    def locations(self, about: str) -> Iterator[str]:
+        """The same places, with a symbol's line."""
+        for path, name in self.of(about):
+            source = self._code.source(path) if name else None
+            symbols = source.symbols(topic_of(name)) if source else ()
+            yield next((x.location for x in symbols if x.qualified_name == name), path)
+
     def mentioned_in(self, text: str) -> list[str]:
         """Names in a text that can only be code, and are one thing in this project."""
         names = [

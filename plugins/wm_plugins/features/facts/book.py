@@ -95,11 +95,12 @@ class Book:
     def current_facts(self) -> list[wm.Json]:
         return self._shown(self._select(_HOLDS, utc_now()))
 
-    def general_facts(self, limit: int) -> list[wm.Json]:
+    def leading_facts(self, limit: int) -> list[wm.Json]:
         """The current facts that a session should start with: the user's, then the newest."""
         rows = self._project.view(Facts).rows(
             f"SELECT fact FROM facts WHERE {_HOLDS} AND json_extract(fact, '$.is_shared')"
-            " ORDER BY json_extract(fact, '$.is_users') DESC, confirmed DESC LIMIT ?2",
+            " ORDER BY json_extract(fact, '$.is_general') DESC,"
+            " json_extract(fact, '$.is_users') DESC, confirmed DESC LIMIT ?2",
             utc_now(),
             limit,
         )
@@ -131,11 +132,12 @@ class Book:
         if until and until <= (since or utc_now()):
             raise wm.WmError("The fact would end before it begins. Give an earlier start.")
         anchors = Anchors(self._project)
-        about = [anchors.name(x) for x in fact.about if x.strip()] or anchors.mentioned_in(text)
+        about = [anchors.name(x) for x in fact.about if x.strip()]
+        names = about or anchors.mentioned_in(text)
         return fact._asdict() | {
             "text": text,
             "about": about,
-            "anchors": [anchor._asdict() for name in about for anchor in anchors.of(name)],
+            "anchors": [anchor._asdict() for name in names for anchor in anchors.of(name)],
             "evidence_path": fact.evidence_path and self._portable(fact.evidence_path),
             "valid_at": since or None,
             "invalid_at": until or None,

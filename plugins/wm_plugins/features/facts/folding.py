@@ -109,12 +109,16 @@ def _summary(id: str, statements: list[dict[str, Any]]) -> dict[str, Any]:
     period = [x for x in statements if x is last_to_end or x["until"] > last_to_end["since"]]
     best = max(reversed(period), key=lambda x: (x["is_users"], x["confidence"]))
     about = list(dict.fromkeys(name for x in period for name in x["about"]))
+    # A later statement knows better where a symbol is.
+    places = {symbol or path: x["anchors"] for x in period for path, symbol in x["anchors"]}
+    anchors = [x for name, latest in places.items() for x in latest if name == (x[1] or x[0])]
     ends = last_to_end["until"] != NEVER
     return {
         "id": id,
         "fact_text": best["text"],
-        "entity_ids": about,
-        "anchors": next((x["anchors"] for x in reversed(period) if x["anchors"]), []),
+        "entity_ids": about or [symbol or path for path, symbol in anchors],
+        "anchors": anchors,
+        "is_general": not (about and anchors),
         "stated_confidence": best["confidence"],
         "evidence_type": best["evidence_type"],
         "evidence_path": next((x["evidence_path"] for x in period if x["evidence_path"]), None),

@@ -1,0 +1,113 @@
+"""Records rejections: those that a hook reports, and those that only the transcript shows."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import wm
+from wm.kit.times import utc_time
+from wm.kit.transcripts import abridged, blocks_of, parsed_row
+from wm_plugins.features.decisions.log import DECISIONS, MADE
+
+# Esc ends the turn, so at the next event the rejection is among the last rows.
+_TAIL_BYTES = 2 * 1024 * 1024
+_REJECTED = "user-rejected"
+
+
+def record_rejections(project: wm.Project, event: wm.AgentEvent) -> None:
+    if event.step == "rejection":
+        project.journal.append(_reported(project, event))
+    elif event.transcript and (found := list(_in_transcript(project, event, event.transcript))):
+        project.journal.append(*found)
+
+
+def _reported(project: wm.Project, event: wm.AgentEvent) -> wm.Event:
+    path = next((x for edit in event.edits if (x := _inside(project, str(edit.path)))), None)
+    proposal = {"command": event.rejected_command} if event.rejected_command else {}
+    if path and project.languages.of(path):
+        with suppress(wm.WmError):
+            change = project.change(next(x for x in event.edits if project.contains(x.path)))
+            before = set(wm.mask_text(change.before or "").split("\n"))
+            after = wm.mask_text(change.after or "").split("\n")
+            proposal["content"] = "\n".join(line for line in after if line not in before)
+    body = {
+        "tool_name": "Edit" if event.edits else "Bash" if event.rejected_command else None,
+        "agent_proposal": proposal,
+        "file_path": path,
+        "reasoning": event.text,
+        "source": "hook",
+    }
+    return _rejection(event, body)
+
+
+def _in_transcript(project: wm.Project, event: wm.AgentEvent, file: str) -> Iterator[wm.Event]:
+    tail = _tail(file)
+    if _REJECTED.encode() not in tail:
+        return
+    lines = tail.splitlines()
+    for number, line in enumerate(lines):
+        row = parsed_row(line) if _REJECTED.encode() in line else {}
+        id = next((x["tool_use_id"] for x in blocks_of(row) if x.get("tool_use_id")), None)
+        if row.get("toolDenialKind") != _REJECTED or not isinstance(id, str):
+            continue
+        body = {
+            **_proposal(project, lines[:number], id),
+            "reasoning": str(row.get("userFeedback") or ""),
+            "source": "transcript",
+        }
+        if not body["reasoning"] and (said := _next_prompt(lines[number + 1 :], event)):
+            body["human_correction"] = {"next_prompt": abridged(said, 300)}
+        rejection = _rejection(event._replace(tool_use=id), body)
+        with suppress(wm.WmError):
+            rejection = rejection._replace(time=utc_time(str(row.get("timestamp"))))
+        yield rejection
+
+
+def _tail(file: str) -> bytes:
+    if not os.path.isfile(file):
+        return b""  # a session's first prompt comes before its transcript
+    with open(file, "rb") as transcript:
+        transcript.seek(max(0, os.path.getsize(file) - _TAIL_BYTES))
+        return transcript.read()
+
+
+def _proposal(project: wm.Project, earlier: list[bytes], id: str) -> dict[str, object]:
+    rows = (parsed_row(line) for line in reversed(earlier) if id.encode() in line)
+    call = next((x for row in rows for x in blocks_of(row) if x.get("id") == id), {})
+    given = call["input"] if isinstance(call.get("input"), dict) else {}
+    path = _inside(project, str(given.get("file_path") or given.get("notebook_path") or ""))
+    proposal = {"command": given["command"]} if "command" in given else {}
+    # Other files, such as .env, hold secrets in shapes that no mask knows.
+    if path and project.languages.of(path):
+        proposal["content"] = given.get("new_string", given.get("content"))
+    return {"tool_name": call.get("name"), "agent_proposal": proposal, "file_path": path}
+
+
+def _next_prompt(later: list[bytes], event: wm.AgentEvent) -> str:
+    for row in map(parsed_row, later):
+        if row.get("origin") == {"kind": "human"}:
+            return " ".join(str(block.get("text", "")) for block in blocks_of(row))
+        if row.get("type") == "assistant":
+            return ""
+    return event.text if event.step == "prompt" else ""
+
+
+def _inside(project: wm.Project, file: str) -> str | None:
+    return project.relative(file) if file and project.contains(project.root / Path(file)) else None
+
+
+def _rejection(event: wm.AgentEvent, body: wm.Json) -> wm.Event:
+    """Keyed by the tool call, so that it is stored once however often it is seen."""
+    id = wm.content_id(event.tool_use)[:12] if event.tool_use else os.urandom(6).hex()
+    return DECISIONS.event(
+        MADE,
+        id,
+        {"decision_type": "rejection", **abridged(body)},
+        author="human",
+        session=event.session,
+        cause=event.cause,
+        key="rejection",
+    )
