@@ -54,11 +54,16 @@ def explain(project: wm.Project, id: str) -> wm.Json:
 def read_from_the_project(project: wm.Project, id: str) -> Iterator[wm.Json]:
     """Rules that a file states and fixes that git holds are in no journal."""
     rules, fixes = project.service(RuleBook), project.service(FixBook)
-    nothing = {"status": None, "events": [], "events_total": 0}
+    nothing: dict[str, Any] = {"status": None, "events": [], "events_total": 0}
     for rule in rules_called(project, id):
         evidence = rules.describe(rule).get("evidence", ()) if rules else ()
         sources = [_source(project, x["where"]) for x in evidence if x.get("where")]
-        yield nothing | {"id": rule.id, "kind": "rule", "text": rule.description, "sources": sources}
+        yield nothing | {
+            "id": rule.id,
+            "kind": "rule",
+            "text": rule.description,
+            "sources": sources,
+        }
     for fix in fixes.fixes() if fixes else ():
         if is_prefix(id, fix.id) or is_prefix(id, fix.commit or ""):
             sources = [_source(project, f"{path}:{line}") for path, line, _ in fix.regions]
