@@ -7,34 +7,47 @@ choose storage.
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from wm import hookspecs
 from wm.errors import WmError
 from wm.files import Unreadable, read_text, write_text
 from wm.location import Location
+from wm.plugins import Plugins
+from wm.settings import Setting as Setting
+from wm.settings import drop_invalid, drop_unfit
+from wm.typos import suggestion
 
 SHARED_FILE = ".wm/config.toml"
 _ID_FILE = "project-id"
-SOURCES = ("world_model", "reference", "regression", "linter")
-LEVELS = ("enforce", "note", "off")
 
 Table = Mapping[str, Any]
-
-
-class Setting(NamedTuple):
-    name: str
-    type: type
-    description: str
-    user_only: bool = False
-    """Whether the project's file may not set it, as for trust, paths and servers."""
 
 
 def user_folder() -> Path:
     from platformdirs import user_config_path
 
     return user_config_path("wm", appauthor=False)
+
+
+def lasting_random(file: Path) -> str:
+    """The random word in an owner-only file, made if there is none."""
+    if not file.exists() or not read_text(file).strip():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(0o600)
+        # Appended, so that processes which ask at once agree on the first line.
+        with file.open("a", encoding="utf-8") as opened:
+            opened.write(f"{os.urandom(16).hex()}\n")
+    if word := _stored_word(file):
+        return word
+    raise WmError(f"{file} must hold only letters and digits. Delete it, and wm makes another.")
+
+
+def _stored_word(file: Path) -> str | None:
+    words = read_text(file).split() if os.path.exists(file) else ()
+    return words[0] if words and words[0].isalnum() else None
 
 
 class Config:
@@ -52,14 +65,8 @@ class Config:
     @property
     def project_id(self) -> str:
         """Names this project's memory, wherever it moves. Made on first use, with the memory."""
-        if stored := self._stored_id():
-            return stored
         self._location.create_memory()
-        file, made = self._location.data / _ID_FILE, os.urandom(16).hex()
-        # Of several processes that ask at once, the first line wins.
-        with file.open("a", encoding="utf-8") as opened:
-            opened.write(f"\n{made}\n")
-        return self._stored_id() or made
+        return lasting_random(self._location.data / _ID_FILE)
 
     @property
     def storage(self) -> str | None:
@@ -80,9 +87,27 @@ class Config:
             return bool(chosen)
         return all(_settings(x, plugin).get("enabled", True) for x in (self.defaults, self.shared))
 
-    def plugins_named(self) -> list[str]:
-        """Plugins that the settings for this project mention."""
-        return sorted({*self.shared.get("plugins", ()), *self.choices.get("plugins", ())})
+    @property
+    def files(self) -> list[tuple[Path | None, Table]]:
+        """The three layers, each with its file. Later ones win."""
+        layers = (self.defaults, self.shared, self.choices)
+        return [(path, layer) for (path, _), layer in zip(self._texts, layers, strict=True)]
+
+    def validate(self, plugins: Plugins) -> None:
+        """Hold each plugin's table to what it declares. Only those with settings are asked."""
+        for path, layer in self.files:
+            for name, table in layer.get("plugins", {}).items():
+                faults: Iterable[str] = ()
+                if name not in plugins.names:
+                    # This user's defaults also serve installations with other plugins.
+                    if (near := suggestion(name, plugins.names)) or layer is not self.defaults:
+                        faults = [
+                            f"the settings name a plugin `{name}` that is not installed{near}"
+                        ]
+                elif table.keys() - {"enabled"} and plugins.is_loaded(name):
+                    declared = [x for _, x in plugins.declared_by(hookspecs.wm_settings, name)]
+                    faults = drop_unfit(table, name, declared, shared=layer is self.shared)
+                self.problems += [f"{path}: {fault}" for fault in faults]
 
     def settings(self, plugin: str) -> Table:
         """A plugin's table, with the project's file. Never base trust or a path on these."""
@@ -127,13 +152,8 @@ class Config:
 
     def _choices_file(self, *, create: bool = False) -> Path | None:
         # Keyed by an id that lives with the memory, so that the choices survive a move.
-        project_id = self.project_id if create else self._stored_id()
+        project_id = self.project_id if create else _stored_word(self._location.data / _ID_FILE)
         return user_folder() / "projects" / f"{project_id}.toml" if project_id else None
-
-    def _stored_id(self) -> str | None:
-        file = self._location.data / _ID_FILE
-        lines = read_text(file).split() if os.path.exists(file) else ()
-        return next(filter(str.isalnum, lines), None)
 
     def _read_all(self) -> list[tuple[Path | None, str]]:
         paths = (user_folder() / "config.toml", self._shared_file(), self._choices_file())
@@ -157,7 +177,7 @@ class Config:
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             self.problems.append(f"{path} is ignored: {error}")
             return {}
-        faults = _drop_invalid(table, shared=path == self._location.root / SHARED_FILE)
+        faults = drop_invalid(table, shared=path == self._location.root / SHARED_FILE)
         self.problems += [f"{path}: {fault}; that setting is ignored" for fault in faults]
         return table
 
@@ -165,30 +185,3 @@ class Config:
 def _settings(layer: Table, plugin: str) -> Table:
     settings: Table = layer.get("plugins", {}).get(plugin, {})
     return settings
-
-
-def _drop_invalid(table: dict[str, Any], *, shared: bool) -> list[str]:
-    faults = []
-
-    def drop(parent: dict[str, Any], key: str, fault: str) -> None:
-        del parent[key]
-        faults.append(fault)
-
-    for key, value in list(table.items()):
-        if key not in ("plugins", "levels", "storage"):
-            drop(table, key, f"`{key}` is not one of plugins, levels, storage")
-        elif key == "storage" and shared:
-            drop(table, key, "`storage` can only be chosen in your own settings")
-        elif not isinstance(value, str if key == "storage" else dict):
-            drop(table, key, f"`{key}` must be {'a name' if key == 'storage' else 'a table'}")
-    for source, level in list(table.get("levels", {}).items()):
-        if source not in SOURCES:
-            drop(table["levels"], source, f"levels.{source} is not one of {', '.join(SOURCES)}")
-        elif level not in LEVELS:
-            drop(table["levels"], source, f"levels.{source} must be one of {', '.join(LEVELS)}")
-    for name, settings in list(table.get("plugins", {}).items()):
-        if not isinstance(settings, dict):
-            drop(table["plugins"], name, f"plugins.{name} must be a table")
-        elif not isinstance(settings.get("enabled", True), bool):
-            drop(settings, "enabled", f"plugins.{name}.enabled must be true or false")
-    return faults

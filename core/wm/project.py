@@ -36,6 +36,7 @@ class Project:
         self.root = location.root
         self.config = Config(location)
         self.plugins = Plugins(self.config.is_enabled)
+        self.config.validate(self.plugins)
         self.background_problems: list[str] = []
         """What failed in a server's last round of upkeep."""
         self._views: dict[type[Projection], View] = {}
@@ -51,13 +52,7 @@ class Project:
     @property
     def problems(self) -> list[str]:
         """Settings and plugins that could not be used."""
-        unknown = [name for name in self.config.plugins_named() if name not in self.plugins.names]
-        return [
-            *self.config.problems,
-            *self.plugins.problems,
-            *self.background_problems,
-            *(f"the settings name a plugin `{name}` that is not installed" for name in unknown),
-        ]
+        return [*self.config.problems, *self.plugins.problems, *self.background_problems]
 
     @property
     def data(self) -> Path:

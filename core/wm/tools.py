@@ -17,3 +17,5 @@ class Tool(NamedTuple):
     instruction: str = ""
     """A sentence for the server's instructions, which a model reads before it looks for tools.
     Only for a tool that it should reach for unasked."""
+    nested: bool = False
+    """Whether structured content holds the answer under `result`, as older SDKs put it."""

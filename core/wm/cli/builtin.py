@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 import click
 
 import wm_hook
 from wm import hookspecs
-from wm.cli.commands import command, emit, group, json_option, table
+from wm.cli.commands import command, emit, json_option, table
+from wm.cli.plugins import PLUGINS, require_installed
 from wm.errors import WmError
 from wm.project import Project
 
-_shared_option = click.option("--shared", is_flag=True, help="For the team, in .wm/config.toml.")
+COMPLETION_VARIABLE = "_WM_COMPLETE"
 
 
-@command()
+@command(section="Set up")
 @click.option("--force", is_flag=True, help="Parse every file again.")
 @json_option
 def seed(project: Project, force: bool, as_json: bool) -> None:
@@ -39,72 +41,61 @@ def status(project: Project, as_json: bool) -> None:
     emit(as_json, {**report, "skipped": skipped}, table(rows))
 
 
-@command()
+@command(section="Run")
 @click.option("--only", metavar="NAME[,NAME]", default="", help="Only these plugins' tools.")
-def serve(project: Project, only: str) -> None:
-    """Serve MCP over stdio. While it runs, it also answers hooks."""
-    from wm.server import serve as run
-
+@click.option("--http/--stdio", default=None, help="By default stdio, or WORLD_MODEL_TRANSPORT.")
+@click.option("--host", metavar="HOST", help="For HTTP: 127.0.0.1, or WORLD_MODEL_HTTP_HOST.")
+@click.option("--port", metavar="PORT", help="For HTTP: 8765, or WORLD_MODEL_HTTP_PORT.")
+@click.option("--path", metavar="PATH", help="For HTTP: /mcp, or WORLD_MODEL_HTTP_PATH.")
+def serve(project: Project, only: str, http: bool | None, **address: str | None) -> None:
+    """Serve the MCP tools. While it runs, it also answers hooks."""
     names = only.replace(",", " ").split()
     for name in names:
-        _require_installed(project, name)
-        if not project.config.is_enabled(name):
-            raise WmError(f"The plugin {name} is off. Run `wm plugins enable {name}`.")
-    run(project, names)
+        require_installed(project, name)
+        if not project.plugins.is_loaded(name):
+            raise WmError(f"The plugin {name} is off or broken. See `wm plugins show {name}`.")
+    if http is None:
+        http = _wants_http()
+    if any(address.values()) and not http:
+        raise WmError("--host, --port and --path are for `wm serve --http`.")
+    from wm import server
+
+    if http:
+        from wm.server.http import Address, serve_http
+
+        server.serve(project, names, partial(serve_http, address=Address.chosen(address)))
+    else:
+        server.serve(project, names)
 
 
-@command()
+def _wants_http() -> bool:
+    transport = os.environ.get("WORLD_MODEL_TRANSPORT", "").strip().lower() or "stdio"
+    if transport not in ("stdio", "http"):
+        raise WmError(f"Set WORLD_MODEL_TRANSPORT to stdio or http, not {transport}.")
+    return transport == "http"
+
+
+@command(section="Run")
 @click.argument("client")
 def hook(project: Project, client: str) -> None:
     """Answer one hook event from standard input. `wm setup` registers a faster form."""
     wm_hook.run(client, os.fspath(project.root))
 
 
-@command("list")
-@json_option
-def list_plugins(project: Project, as_json: bool) -> None:
-    """List the installed plugins, with any failure."""
-    infos = project.plugins.describe()
-    rows = [
-        (
-            info["name"],
-            "failed" if info["error"] else "on" if info["enabled"] else "off",
-            f"{info['distribution']} {info['version']}",
-            info["error"] or ", ".join(info["hooks"]),
-        )
-        for info in infos
-    ]
-    emit(as_json, infos, table([("NAME", "STATE", "FROM", "HOOKS"), *rows]))
+@command(section="Set up")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(project: Project, shell: str) -> None:
+    """Print the script for tab completion.
+
+    \b
+    bash, in ~/.bashrc:    eval "$(wm completion bash)"
+    zsh, in ~/.zshrc:      eval "$(wm completion zsh)"
+    fish, in config.fish:  wm completion fish | source
+    """
+    from click.shell_completion import shell_complete
+
+    root = click.get_current_context().find_root().command
+    shell_complete(root, {}, "wm", COMPLETION_VARIABLE, f"{shell}_source")
 
 
-@command()
-@click.argument("name")
-@_shared_option
-def enable(project: Project, name: str, shared: bool) -> None:
-    """Switch a plugin on for this project."""
-    _switch(project, name, enabled=True, shared=shared)
-
-
-@command()
-@click.argument("name")
-@_shared_option
-def disable(project: Project, name: str, shared: bool) -> None:
-    """Switch a plugin off for this project."""
-    _switch(project, name, enabled=False, shared=shared)
-
-
-def _require_installed(project: Project, name: str) -> None:
-    if name not in project.plugins.names:
-        raise WmError(f"No plugin is named {name}. Installed: {', '.join(project.plugins.names)}.")
-
-
-def _switch(project: Project, name: str, *, enabled: bool, shared: bool) -> None:
-    _require_installed(project, name)
-    path = project.config.choose(name, "enabled", enabled, shared=shared)
-    click.echo(f"{name} is {'enabled' if enabled else 'disabled'} in {path}.")
-
-
-plugins = group(
-    "plugins", "List plugins, and switch them on or off.", list_plugins, enable, disable
-)
-COMMANDS = (seed, status, serve, hook, plugins)
+COMMANDS = (seed, status, PLUGINS, completion, serve, hook)

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-import json
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import click
 
+from wm.cli.output import emit as emit
+from wm.cli.output import only_json
+from wm.cli.output import table as table
+
 SECTIONS = ("Set up", "Guard", "Memory", "Share", "Run")
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+def _keep_output_clean(context: click.Context, option: click.Parameter, as_json: bool) -> bool:
+    if as_json and not context.resilient_parsing:
+        context.with_resource(only_json())
+    return as_json
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_keep_output_clean, help="Print JSON."
+)
 project_option = click.option(
     "--project-dir",
     metavar="DIR",
     expose_value=False,  # `main` reads it first, to know which plugins give commands
     help="The project's folder; by default the current one.",
 )
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Command(click.Command):
@@ -49,16 +59,3 @@ def group(name: str, summary: str, *commands: click.Command, section: str = "") 
     made = Group(name, commands, help=summary)
     made.section = section
     return project_option(made)
-
-
-def emit(as_json: bool, data: object, lines: Sequence[str]) -> None:
-    """Print a result as JSON or as lines. Stored text cannot steer the terminal."""
-    if as_json:
-        click.echo(json.dumps(data, indent=2))
-    elif lines:
-        click.echo(_CONTROL.sub("\ufffd", "\n".join(lines)))
-
-
-def table(rows: Sequence[Sequence[object]]) -> list[str]:
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows]

@@ -7,17 +7,20 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, redirect_stdout
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from wm import hookspecs
+from wm import debug, hookspecs
 from wm.cli import builtin, setup
-from wm.cli.commands import project_option
-from wm.errors import explain
+from wm.cli.commands import SECTIONS, project_option
+from wm.cli.output import complain
+from wm.errors import WmError, explain
+from wm.masking import mask_text
 from wm.operations import operation
 from wm.project import Project
+from wm.typos import suggestion
 from wm.version import __version__
 
 if TYPE_CHECKING:
@@ -34,21 +37,25 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    root = _Root()
     with ExitStack() as stack:
         current = stack.enter_context(operation(progress=_Bar(stack).show))
         try:
             project = Project.open(_project_folder(arguments))
+            root.gather(project)
             if arguments[:1] != ["hook"]:
-                current.problems += project.problems
-            _group(project).main(arguments, "wm", obj=project)
+                current.problems[:] = project.problems
+            root.main(arguments, "wm", builtin.COMPLETION_VARIABLE, obj=project)
         except Exception as error:
-            if os.environ.get("WORLD_MODEL_DEBUG") == "1":
+            debug.log(f"wm {root.invoked} failed", error)
+            if debug.is_on():
                 raise
-            click.echo(f"Error: {explain(error)}", err=True)
+            complain("Error", "red", mask_text(root.advice(error)))
             sys.exit(1)
         finally:
-            for problem in current.problems:
-                click.echo(f"Warning: {problem}", err=True)
+            is_completing = builtin.COMPLETION_VARIABLE in os.environ
+            for problem in () if is_completing else current.problems:
+                complain("Warning", "yellow", mask_text(problem))
 
 
 def _project_folder(arguments: list[str]) -> str:
@@ -59,20 +66,68 @@ def _project_folder(arguments: list[str]) -> str:
     return str(given or ".")
 
 
-def _group(project: Project) -> click.Group:
-    @click.group(context_settings={"help_option_names": ["-h", "--help"]})
-    @click.version_option(__version__, message="wm %(version)s")
-    @project_option
-    def group() -> None:
-        """Memory and guard for coding agents. Start with `wm setup` in your project."""
+class _Root(click.Group):
+    """Memory and guard for coding agents. Start with `wm setup` in your project."""
 
-    for each in (
-        *project.plugins.collect(hookspecs.wm_commands),
-        *builtin.COMMANDS,
-        *setup.COMMANDS,
-    ):
-        group.add_command(each)
-    return group
+    def __init__(self) -> None:
+        super().__init__(
+            "wm",
+            (*setup.COMMANDS, *builtin.COMMANDS),
+            help=self.__doc__,
+            epilog="`wm COMMAND --help` tells more of each.",
+            context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        )
+        click.version_option(__version__, message="wm %(version)s")(project_option(self))
+        self.invoked = ""
+        self._plugins: dict[str, str] = {}
+
+    def gather(self, project: Project) -> None:
+        with redirect_stdout(sys.stderr):
+            offered = project.plugins.by_plugin(hookspecs.wm_commands)
+        for plugin, command in offered:
+            if not command.name or command.name in self.commands:
+                project.plugins.report(plugin, f"the command {command.name} is wm's own")
+            else:
+                self.add_command(command)
+                self._plugins[command.name] = plugin
+
+    def resolve_command(self, context: click.Context, arguments: list[str]) -> Any:
+        name = arguments[0]
+        if name not in self.commands and not (context.resilient_parsing or name.startswith("-")):
+            context.fail(
+                f"No such command {name}{suggestion(name, self.commands)}. "
+                "If a plugin gives it, `wm plugins list` shows whether that is on."
+            )
+        self.invoked = name
+        debug.log(f"wm {name} started")
+        return super().resolve_command(context, arguments)
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        shown = {name: command for name, command in self.commands.items() if not command.hidden}
+        width = max(map(len, shown))
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in SECTIONS}
+        for name, command in shown.items():
+            summary = command.get_short_help_str(formatter.width - width - 5)
+            heading = getattr(command, "section", "") or "More"
+            sections.setdefault(heading, []).append((name.ljust(width), summary))
+        for heading, rows in sections.items():
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+    def advice(self, error: Exception) -> str:
+        """What went wrong, and always something to do next."""
+        message = explain(error)
+        if isinstance(error, WmError | OSError):
+            usage = " ".join(filter(None, ("wm", self.invoked, "--help")))
+            general = f"\n`{usage}` shows the usage, and `wm doctor` checks the installation."
+            return message if "`wm " in message else message + general
+        tracing = f"Run it again with {debug.VARIABLE}=1 for a traceback"
+        if plugin := self._plugins.get(self.invoked):
+            return (
+                f"plugin {plugin} failed: {message}\n{tracing}, or `wm plugins disable {plugin}`."
+            )
+        return f"{message}\n{tracing}, or `wm doctor` to check the installation."
 
 
 class _Bar:

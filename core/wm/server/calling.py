@@ -3,55 +3,75 @@
 from __future__ import annotations
 
 import inspect
-import json
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, get_args, get_origin
 
-import anyio.from_thread
+import anyio.to_thread
+import mcp.types
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import Field
+from pydantic import Field, ValidationError
 
-from wm import hookspecs
+from wm import debug, hookspecs
 from wm.errors import WmError, explain
-from wm.operations import contained, operation
+from wm.masking import mask_text
+from wm.operations import current_operation, operation
 from wm.project import Project
+from wm.server.progress import Progress
+from wm.server.results import result_of
+from wm.server.schemas import compact
 from wm.tools import Tool
+from wm.typos import suggestion
 from wm.version import __version__
 
 _TOOL_SECONDS = 300
+_MAX_FAULTS = 10
 
 
 class Server(MCPServer[Any]):
     def __init__(self, get_project: Callable[[], Project], only: Sequence[str] = ()) -> None:
-        offered = get_project().plugins.by_plugin(hookspecs.wm_tools)
-        tools = [(plugin, tool) for plugin, tool in offered if plugin in only or not only]
+        plugins = get_project().plugins
+        tools = plugins.declared_by(hookspecs.wm_tools, *only)
         advice = " ".join(tool.instruction for _, tool in tools if tool.instruction)
         super().__init__("wm", version=__version__, instructions=advice, log_level="WARNING")
         self._get_project = get_project
-        self._parameters: dict[str, list[str]] = {}
+        self._parameters: dict[str, dict[str, inspect.Parameter]] = {}
         for plugin, tool in tools:
-            with contained(plugin):
-                self._add(tool)
+            try:
+                self._add(plugin, tool)
+            except Exception as error:
+                plugins.report(plugin, f"the tool {tool.function.__name__}: {explain(error)}")
+
+    async def list_tools(self) -> list[mcp.types.Tool]:
+        tools = await super().list_tools()
+        return [x.model_copy(update={"input_schema": compact(x.input_schema)}) for x in tools]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
-        # The SDK would drop a misspelt argument and carry on without it.
         known = self._parameters.get(name)
-        if known is not None and (unknown := [key for key in arguments if key not in known]):
+        if known is None:
             raise ToolError(
-                f"{name} has no argument {', '.join(unknown)}. Its arguments: {', '.join(known)}."
+                f"There is no tool {name}{suggestion(name, self._parameters)}. "
+                f"The tools: {', '.join(self._parameters)}."
             )
-        return await super().call_tool(name, arguments, *rest, **more)
+        usage = f"Its arguments: {', '.join(known) or 'none'}."
+        # The SDK would drop a misspelt argument and carry on without it.
+        if unknown := [key + suggestion(key, known) for key in arguments if key not in known]:
+            raise ToolError(f"{name} has no argument {', '.join(unknown)}. {usage}")
+        given = {key: x for key, x in arguments.items() if not _means_default(known[key], x)}
+        try:
+            return await super().call_tool(name, given, *rest, **more)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError):
+                raise ToolError(f"{name}: {_faults(error.__cause__)}. {usage}") from None
+            raise
 
-    def _add(self, tool: Tool) -> None:
+    def _add(self, plugin: str, tool: Tool) -> None:
         name = tool.function.__name__
-        if name in self._parameters:
-            raise WmError(f"there is a tool named {name} already")
         _, *parameters = inspect.signature(tool.function, eval_str=True).parameters.values()
 
-        def run(ctx: Context[Any, Any], **arguments: Any) -> CallToolResult:
-            return self._run(tool, ctx, arguments)
+        async def run(ctx: Context[Any, Any], **arguments: Any) -> mcp.types.CallToolResult:
+            return await self._run(plugin, tool, Progress(ctx), arguments)
 
         context = inspect.Parameter("ctx", inspect.Parameter.KEYWORD_ONLY, annotation=Context)
         signature = inspect.Signature([*map(_described, parameters), context])
@@ -61,33 +81,65 @@ class Server(MCPServer[Any]):
         self.add_tool(
             run,
             description=" ".join((tool.function.__doc__ or "").split()),
-            annotations=ToolAnnotations(
+            annotations=mcp.types.ToolAnnotations(
                 read_only_hint=tool.read_only,
                 destructive_hint=tool.destructive,
                 open_world_hint=tool.open_world,
             ),
             structured_output=False,
         )
-        self._parameters[name] = [parameter.name for parameter in parameters]
+        self._parameters[name] = {parameter.name: parameter for parameter in parameters}
 
-    def _run(self, tool: Tool, ctx: Context[Any, Any], arguments: dict[str, Any]) -> CallToolResult:
-        def progress(done: int, total: int) -> None:
-            anyio.from_thread.run(ctx.report_progress, done, total)
+    async def _run(
+        self, plugin: str, tool: Tool, progress: Progress, arguments: Mapping[str, Any]
+    ) -> mcp.types.CallToolResult:
+        with operation(_TOOL_SECONDS, progress.note) as current:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(progress.keep_telling)
+                try:
+                    result = await anyio.to_thread.run_sync(
+                        self._answer, plugin, tool, arguments, abandon_on_cancel=True
+                    )
+                finally:
+                    current.deadline = 0  # a call that was cancelled stops at its next look
+                    tasks.cancel_scope.cancel()
+        await progress.tell()
+        return result
 
-        with operation(_TOOL_SECONDS, progress) as current:
-            try:
-                project = self._get_project()
-                answer = tool.function(project, **arguments)
-            except Exception as error:
-                raise ToolError(explain(error)) from error
-        problems = [*project.problems, *current.problems]
-        if isinstance(answer, str):
-            return CallToolResult(content=[TextContent(text=x) for x in (answer, *problems)])
-        result = dict(answer)
-        if problems:
-            result["problems"] = problems
-        text = json.dumps(result, ensure_ascii=False).encode(errors="replace").decode()
-        return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text))
+    def _answer(
+        self, plugin: str, tool: Tool, arguments: Mapping[str, Any]
+    ) -> mcp.types.CallToolResult:
+        name, started = tool.function.__name__, time.perf_counter()
+        try:
+            project = self._get_project()
+            answer = tool.function(project, **arguments)
+            problems = dict.fromkeys([*project.problems, *current_operation().problems])
+            return result_of(tool, answer, list(problems))
+        except WmError as error:
+            return _error(str(error))
+        except (Exception, SystemExit) as error:
+            debug.log(f"tool {name} failed", error)
+            return _error(
+                f"plugin {plugin} failed: {explain(error)}. Go on without {name}, "
+                "and tell the user, who can run `wm doctor`."
+            )
+        finally:
+            debug.log(f"tool {name} took {1000 * (time.perf_counter() - started):.0f} ms")
+
+
+def _error(message: str) -> mcp.types.CallToolResult:
+    text = mask_text(message).encode(errors="replace").decode()
+    return mcp.types.CallToolResult(content=[mcp.types.TextContent(text=text)], is_error=True)
+
+
+def _means_default(parameter: inspect.Parameter, value: object) -> bool:
+    """Some models give null for each argument that they have no use for."""
+    return value is None and parameter.default is not parameter.empty
+
+
+def _faults(error: ValidationError) -> str:
+    faults = error.errors()[:_MAX_FAULTS]
+    return "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
 
 
 def _described(parameter: inspect.Parameter) -> inspect.Parameter:

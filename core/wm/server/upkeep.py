@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from wm import hookspecs
+from wm import debug, hookspecs
 from wm.errors import explain
 from wm.operations import operation
 from wm.project import Project
@@ -43,4 +43,5 @@ def _keep_up(project: Project) -> None:
         return
     with operation(_LIMIT_SECONDS) as current:
         project.plugins.notify(hookspecs.wm_upkeep, project=project)
+    debug.log(f"upkeep ran, with {len(current.problems)} problems")
     project.background_problems = [f"in the background, {x}" for x in current.problems]

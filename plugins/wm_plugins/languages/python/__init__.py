@@ -25,6 +25,11 @@ def wm_languages() -> Iterable[wm.Language]:
     )
 
 
+@wm.hookimpl
+def wm_settings() -> Iterable[wm.Setting]:
+    yield wm.Setting("environment", str, "The folder of the project's Python.", user_only=True)
+
+
 def _encoding(data: bytes) -> str:
     declared = _DECLARED_ENCODING.match(data[:400])  # PEP 263
     return declared[1].decode() if declared else json.detect_encoding(data)
