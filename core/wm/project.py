@@ -20,10 +20,10 @@ from wm.code.snapshot import Snapshot
 from wm.config import Config
 from wm.errors import WmError
 from wm.files import normalise
-from wm.journal import Journal
+from wm.journal import Author, Journal
 from wm.location import Location, locate_project
 from wm.plugins import Plugins
-from wm.projections import Projection, View
+from wm.projections import Projection, View, empty_all
 
 T = TypeVar("T")
 
@@ -90,6 +90,13 @@ class Project:
         self.plugins.collect(hookspecs.wm_status, project=self)
         seconds = round(time.monotonic() - started, 3)
         return Seeded(len(new.paths), *new[1:], seconds, *self.index.counts(), self.index.skipped())
+
+    def erase(self, *subjects: str, author: Author) -> None:
+        """Erase from the journal and from every projection, those of disabled plugins included."""
+        self.journal.erase(*subjects, author=author)
+        empty_all(self.data / "projections")
+        # Folding again is slow, so it happens here and not in the next hook.
+        self.plugins.collect(hookspecs.wm_status, project=self)
 
     def code(self) -> Snapshot:
         """The code as it is now. Take a new one for each question."""
