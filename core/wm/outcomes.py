@@ -35,7 +35,9 @@ class OutcomeReader(NamedTuple):
     """With this, a run that names no passing test can still turn earlier failures green."""
     commands: tuple[str, ...] = ()
     """The words that start it, such as `go test`."""
+    suffixes: tuple[str, ...] = ()
+    """Of the files that hold its tests."""
     name_options: tuple[str, ...] = ()
     """Options whose value picks tests by name."""
     narrowing_options: tuple[str, ...] = ()
-    """Options that leave tests out in any other way."""
+    """Options that change which tests run in any other way."""
