@@ -48,7 +48,7 @@ def _is_command(words: list[str], term: Term, verb: str, around: Surroundings) -
         return False
     if has_flag or (term.is_code and (is_run or is_known)):
         return True
-    if term.has_article and not term.label:
+    if term.has_article and not term.label and program != "git":
         return False
     if not arguments:
         if is_known:

@@ -23,7 +23,7 @@ FILLER = (
     "please|and|but|also|so|oh|ok|okay|btw|fyi|hey|just|now|again|seriously|ffs|ugh|jesus|dude|yeah"
     "|actually|absolutely|definitely|really|kindly|then|well|look|for the (?:last|\\S+th) time"
     "|from (?:now|here) on(?: out)?|going forward|in (?:the )?future|as a rule|in general"
-    "|(?:remember|note|keep in mind)(?: that)?|make sure(?= you| to| not| never)|(?:can|could|would"
+    "|for \\S+(?= we )|(?:remember|note|keep in mind)(?: that)?|make sure(?: that)?(?: you|(?= to| not| never))|generally|ideally|(?:can|could|would"
     "|will) you|i (?:already |just )?(?:said|told you|asked you|need you|want you)|to"
 )
 _MODAL = "(?:must|should|shall|may)(?: not| never)|(?:can|will) never"
@@ -34,7 +34,7 @@ _OPENERS: dict[str, Force] = {
     "|(?:nobody|no one) (?:should|may|must|is allowed to)|(?:let us )?never(?: , ever)?(?: to)?"
     "|do not (?:you )?ever|(?:must|should) (?:not|never)|no more|(?:stop|quit)(?= \\S+ing )"
     "|(?:i|we) never want (?:you(?: to)?|to)|it is (?:forbidden|not allowed) to": "firm",
-    "we (?:never|do not(?: ever)?|no longer|avoid)(?! want)": "habit",
+    "we (?:never|do not(?: ever)?|no longer|avoid)(?! want| have| see| need)": "habit",
     "(?:try (?:not to|to avoid|to not)|(?:i|we) would (?:rather|prefer) (?:you |we )?(?:did |do )?"
     "not(?: to)?|prefer not to|(?:always )?avoid|refrain from|steer clear of)"
     "|(?:you )?do not(?! want)|not to|let us not|(?:i|we) do not want(?: you(?: to)?| to)?": "plain",
@@ -50,7 +50,7 @@ _ADVERB = (
     "ever|again|anymore|any more|at all(?: costs)?|anywhere(?: else)?|everywhere|please|directly"
     "|manually|by hand|yourself|period|full stop|either|whatsoever|(?:around )?here|going forward"
     "|from now on|in (?:the )?future|under any circumstances|no matter what|for any reason|always"
-    "|exclusively|for (?:anything|everything)|(?:where|when|whenever|if) possible|thanks|ok|okay"
+    "|as (?:a dependency|dependencies)|exclusively|for (?:anything|everything|you)|(?:where|when|whenever|if) possible|thanks|ok|okay"
     "|for (?:logging|debugging|output|http(?: calls| requests)?|dates|package management|packages"
     "|dependencies|deps|installs)|to (?:install|manage) (?:anything|packages|dependencies|deps)"
     "|(?:to|in) (?:this|the|our) (?:repo|project|codebase)|on this (?:project|repo|team|machine)"
@@ -66,7 +66,8 @@ _FLAG = rf"(?:the )?(?:-\S+|{CODE})"
 class Ban:
     force: Force
     verb: str = ""
-    """A key of `vocabulary.VERBS`; `require` for an argument; empty if the clause has none."""
+    """A key of `vocabulary.VERBS`, `require` for an argument, or `ban` for "X is banned".
+    Empty if the verb is left out, as in "never npm"."""
     terms: list[Term] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
     options: list[Term] = field(default_factory=list)
@@ -100,7 +101,11 @@ def _negated(cursor: Cursor, around: Surroundings) -> list[Ban]:
     if cursor.take("(?:keep your )?hands off(?: of)?|(?:stay|keep) out of"):
         return [_objects(cursor, Ban("plain", "edit"), around)]
     if cursor.take("(?:stay|keep) away from"):
-        return [_objects(cursor, Ban("plain"), around)]
+        return [_objects(cursor, Ban("plain", "ban"), around)]
+    if cursor.take("(?:always )?keep"):
+        ban = Ban("plain", "use", take_terms(cursor))
+        ban.places = take_places(cursor, around) if cursor.take("out of") else []
+        return [_details(cursor, ban, around)] if ban.places else []
     if cursor.take("(?:always )?leave"):
         ban = Ban("plain", "edit", take_terms(cursor))
         return [_details(cursor, ban, around)] if cursor.take("alone|untouched") else []
@@ -134,18 +139,22 @@ def _only_here(cursor: Cursor, around: Surroundings) -> list[Ban]:
     terms = take_terms(cursor, is_subject=True)
     allowed = (
         "(?:(?:is|are) (?:only allowed|allowed only)|(?:may|must|should) only be (?:used|called"
-        "|imported|read|accessed)) (?:in|inside|under|from)"
+        "|imported|read|accessed)|only) (?:in|inside|under|from)"
     )
+    start = cursor.position
     places = take_places(cursor, around) if terms and cursor.take(allowed) else []
-    return [Ban("firm", "use", terms, _excluded(places))] if places else []
+    if not places:
+        return []
+    force: Force = "terse" if cursor.words[start].plain == "only" else "firm"
+    return [_details(cursor, Ban(force, "use", terms, _excluded(places)), around)]
 
 
 def _verdict(cursor: Cursor, around: Surroundings) -> list[Ban]:
     """X is banned in Y. X must never be edited."""
     if cursor.take("(?:i am|we are) banning|we (?:have )?(?:ban|banned|forbid)"):
-        return [_objects(cursor, Ban("firm"), around)]
+        return [_objects(cursor, Ban("firm", "ban"), around)]
     verb = _take_verb(cursor) if cursor.sees(r"\S+ing|use of") else ""
-    ban = _objects(cursor, Ban("verdict", verb), around, is_subject=True)
+    ban = _objects(cursor, Ban("verdict", verb or "ban"), around, is_subject=True)
     if not ban.terms:
         return []
     if cursor.take(_READ_ONLY):
@@ -180,9 +189,15 @@ def _swap(cursor: Cursor, around: Surroundings) -> list[Ban]:
         if cursor.sees(r"\S+ing"):
             _take_verb(cursor)
         _objects(cursor, ban, around)
+    if not said and not all(term and _is_a_tool(term) for term in (ban.instead, *ban.terms)):
+        return []
     if says("we|always|only|must", said):
         ban.force = "habit" if says("we", said) else "firm"
     return [_details(cursor, ban, around)] if ban.instead and ban.terms else []
+
+
+def _is_a_tool(term: Term) -> bool:
+    return term.text.lower().partition(" ")[0] in vocabulary.PROGRAMS | vocabulary.MODULES
 
 
 def _argument_required(cursor: Cursor, around: Surroundings) -> list[Ban]:
@@ -218,6 +233,12 @@ def _predicates(cursor: Cursor, subject: Ban, around: Surroundings) -> list[Ban]
     bans: list[Ban] = []
     while not bans or cursor.take(f"(?:, )?(?:or|nor)(?= (?:{vocabulary.ANY_VERB}) )"):
         cursor.skip("ever|again|directly|manually|fucking|even|(?:try|attempt) to")
+        if cursor.take("with"):  # "run it with make, never with pytest"
+            return [_objects(cursor, subject, around)]
+        if cursor.sees(
+            "mind|calls|imports|use[sd]|runs|(?:import|call|edit|touch|install|pass|add)ed"
+        ):
+            return []  # it tells what happens, or happened
         ban = replace(subject, verb=_take_verb(cursor), places=list(subject.places), options=[])
         bans.append(_objects(cursor, ban, around))
     for ban in bans:
@@ -226,6 +247,8 @@ def _predicates(cursor: Cursor, subject: Ban, around: Surroundings) -> list[Ban]
 
 
 def _take_verb(cursor: Cursor) -> str:
+    if cursor.sees("using namespace"):
+        return "use"
     start = cursor.position
     verbs = []
     while verb := next(

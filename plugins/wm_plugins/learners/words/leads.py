@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from wm_plugins.learners.words import stance, vocabulary
 from wm_plugins.learners.words.phrases import Place, take_places
-from wm_plugins.learners.words.sentences import CODE, Cursor, is_all, plain, says, sentences_in
+from wm_plugins.learners.words.sentences import (
+    CODE,
+    Cursor,
+    Word,
+    is_all,
+    plain,
+    says,
+    sentences_in,
+)
 from wm_plugins.learners.words.surroundings import Surroundings
 
 _NEGATION = "(?:never|do not|must not|should not|avoid)"
@@ -21,8 +29,8 @@ _MIXED = "do'?s|dos|do (?:and|/|vs\\.?)|allowed (?:and|/|vs\\.?)|always (?:and|/
 _GENERAL = (
     "rules?|conventions?|style|standards?|guide(?:lines?)?|guidance|instructions?|important|critical"
     "|general|principles|practices|constraints|requirements|notes?|gotchas|pitfalls|boundaries"
-    "|overview|code|coding|quality|logging|imports?|types?|typing|safety|security|errors?|git"
-    "|dependencies|packages?|libraries|tooling|tools|stack|commands|development|architecture"
+    "|code|coding|quality|logging|imports?|types?|typing|safety|security|errors?|git"
+    "|dependencies|packages?|libraries|tooling|tools|stack|commands|development"
     f"|anti-?patterns|things|preferences|(?:agents|claude)\\.md|project|{_NEGATION}|{_LISTS_BANS}"
 )
 _PROCEDURE = "steps?|phase|stage|mode|releas(?:e|es|ing)|review(?:s|ing)?|debugging|troubleshooting"
@@ -30,7 +38,7 @@ _NOT_RULES = "examples?|samples?|templates?|changelog|history|faq|obsolete|super
 
 
 class Setting(NamedTuple):
-    leads: tuple[str, ...] = ()
+    is_in_file: bool
     text: str = ""
     """All of the leads, as plain text."""
     prefix: str = ""
@@ -42,34 +50,35 @@ class Setting(NamedTuple):
     """Whether it names a subject, to which a rule about code may be limited."""
 
 
-def setting_of(leads: Sequence[str], around: Surroundings) -> Setting:
-    setting = Setting(tuple(leads))
+def setting_of(leads: Sequence[str], around: Surroundings, *, is_in_file: bool) -> Setting:
+    setting = Setting(is_in_file)
     for lead in leads:
         if sentences := list(sentences_in(lead[-400:])):
             words = [word for word in sentences[-1].words if word.plain != ":"]
-            setting = _under(Cursor(words), setting, around)
+            setting = under(words, setting, around)
     return setting
 
 
-def _under(cursor: Cursor, outer: Setting, around: Surroundings) -> Setting:
-    text = plain(cursor.words)
-    cursor.take(r"\d+")
-    places = _places(cursor, around)
+def under(lead: Sequence[Word], outer: Setting, around: Surroundings) -> Setting:
+    text = plain(lead)
+    places = _places(Cursor(lead), around)
     is_void = stance.is_someone_elses(f"{text} :", "") or stance.is_temporary(text)
     is_conditional = says(_PROCEDURE, text) or (stance.is_conditional(text) and not places)
-    is_general = bool(places) or _is_general(text)
+    is_general = bool(places) or _is_general(text) or not outer.is_in_file
     return Setting(
-        outer.leads,
+        outer.is_in_file,
         f"{outer.text} {text}",
         _prefix(text),
         (*outer.places, *places),
         outer.is_void or is_void or says(_NOT_RULES, text),
         outer.is_conditional or is_conditional,
-        not is_general or (outer.is_topical and bool(outer.text.count(" ") and _prefix(text))),
+        outer.is_topical or not is_general,
     )
 
 
 def _places(cursor: Cursor, around: Surroundings) -> list[Place]:
+    if len(cursor.words) > 6:
+        return []
     if says("tests?|testing", plain(cursor.words)) and len(cursor.words) <= 3:
         return [Place(vocabulary.TEST_FILES)]
     while not cursor.is_at_end:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wm_plugins.learners.words import stance
 from wm_plugins.learners.words.frames import FILLER, Ban, take_exception
-from wm_plugins.learners.words.leads import Setting, setting_of
+from wm_plugins.learners.words.leads import Setting, under
 from wm_plugins.learners.words.phrases import Place, take_places
 from wm_plugins.learners.words.sentences import BREAK, Cursor, Sentence, Word, plain, says
 from wm_plugins.learners.words.surroundings import Surroundings
@@ -31,8 +31,8 @@ def limits_of(
         return None
     if not opening and (stance.is_conditional(plain(before)) or says("otherwise", plain(before))):
         return None
-    if before and before[-1].plain == ":" and not opening and setting.text:
-        setting = setting_of([*setting.leads, " ".join(x.text for x in before)], around)
+    if before and before[-1].plain == ":" and not opening and setting.is_in_file:
+        setting = under(before[:-1], setting, around)
     places = [*opening, *ban.places]
     for words in (after, *(each.words for each in later)):
         exceptions = _exceptions(words, ban, around)

@@ -34,11 +34,12 @@ def passages_of(text: str) -> list[Passage]:
 
 def _document(root: SyntaxTreeNode) -> Iterator[Passage]:
     headings: dict[str, str] = {}
+    titles = sum(node.tag == "h1" for node in root.children)
     for node in root.children:
         if node.type == "heading":
             headings = {tag: text for tag, text in headings.items() if tag < node.tag}
-            is_title = node.tag == "h1" and node.previous_sibling is None
-            headings[node.tag] = "" if is_title and " " not in _text(node) else _text(node)
+            is_title = node.tag == "h1" and titles == 1 and not _WRONG_COLUMN.search(_text(node))
+            headings[node.tag] = "" if is_title else _text(node)
         else:
             yield from _block(node, tuple(filter(None, headings.values())))
 

@@ -16,7 +16,10 @@ _NAME = re.compile(r"(?P<dot>\.)?(?P<name>[\w$]+(?:\.[\w$]+)*!?)(?P<call>\((?:\.
 _ARGUMENT = re.compile(r"(?P<name>[A-Za-z_]\w*)(?:\s?[=:]\s?(?P<value>[\w.\"'-]*))?")
 _CALL_WITH_ARGUMENT = re.compile(r"([\w.]+)\((?:\.\.\., ?)?(\w+=[\w\"']+)\)")
 _PACKAGE = re.compile(r"(?:@?[\w-]+[/.:])*[\w-]+")
-_ENGLISH_ENDING = re.compile(r".*(?:s|ing|ion|ment|ness|[ae]nce|ity|ism|ed|ly|ure|age|ive|ful)")
+_ON_A_PLACEHOLDER = re.compile(r"(?:[a-y]|df|el|elem|element|obj|arr|err|ex|foo)\.(\w{7,})")
+_ENGLISH_ENDING = re.compile(
+    r".*(?:s|ing|ion|ment|ness|[ae]nce|ity|ism|ed|ly|ure|age|ive|ful|..al|[ai]ble|ary|ory|tic|mic)"
+)
 _JAVA_PACKAGE = re.compile(r"(?:javax?|jakarta|org|com|sun|lombok)\.[\w.]+")
 
 
@@ -37,8 +40,11 @@ def rules_for(term: Term, ban: Ban, language: str | None, around: Surroundings) 
         return _commands(term, ban, words, flags, around)
     if flags or ban.verb == "run":
         return []
-    if not ban.verb and ban.force == "firm" and (is_file_name(term.text) or term.text[-1] == "/"):
+    is_path = is_file_name(term.text) or term.text.endswith("/") or term.label in ("folder", "file")
+    if ban.verb == "ban" and ban.force != "verdict" and is_path:
         return _path(term, ban, around)  # "gen/ is off limits"
+    if term.text == "console.*":
+        return [wm.Rule("member", {"names": ["console"]}, language="typescript")]
     return _banned_argument(term) or _name(term, ban, around) or _module(term, ban, around)
 
 
@@ -77,6 +83,13 @@ def _form(term: Term, ban: Ban, language: str | None, around: Surroundings) -> l
     text = term.text if term.is_code else term.text.lower()
     if rule := vocabulary.FORMS.get(text.removeprefix("bare ") if ":" in text else text):
         return [rule] if language in (None, rule.language) else []
+    if term.label == "comment" and (marker := term.text.upper()) in (
+        "TODO",
+        "FIXME",
+        "XXX",
+        "HACK",
+    ):
+        return [wm.Rule("regex", {"pattern": rf"(?:^|\s)(?://|/\*|#)\s*{marker}\b"})]
     comment = re.sub(r"^(?://|#|/\*) ?| ?\*/$", "", text)
     for directive, its_language in vocabulary.DIRECTIVES.items():
         if re.fullmatch(directive, comment):
@@ -132,7 +145,9 @@ def _arguments(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
 def _banned_argument(term: Term) -> list[wm.Rule]:
     call = _CALL_WITH_ARGUMENT.fullmatch(term.text)
     argument = _ARGUMENT.fullmatch(call[2] if call else term.text)
-    if not argument or not argument["value"] or re.search(r"\w:\w", term.text):
+    if not argument or not argument["value"]:
+        return []
+    if ":" in term.text and not (term.is_code and ": " in term.text):
         return []
     callee = {"endings": [call[1]]} if call else {}
     match = {**callee, "banned": argument["name"], "value": argument["value"]}
@@ -140,7 +155,8 @@ def _banned_argument(term: Term) -> list[wm.Rule]:
 
 
 def _name(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
-    text = term.text.replace("::", ".").removesuffix("s" if term.text.endswith(")s") else "")
+    text = re.sub(r"^new (?=[A-Z]\w*\()|(?<=\))s$", "", term.text.replace("::", "."))
+    arity = {"arity": 0} if re.fullmatch(r"new \w+\(\)", term.text) else {}
     if not term.is_code and text.removesuffix("s") in (*vocabulary.GLOBALS, *vocabulary.METHODS):
         text = text.removesuffix("s") if text != "gets" else text
     name = _NAME.fullmatch(text)
@@ -160,8 +176,11 @@ def _name(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
         return []
     if bare.isalpha() and bare.islower() and not (is_called or was_called or name["dot"]):
         return []  # a lone lower-case word in backticks is likelier a module
-    if bare.lower() in vocabulary.MODULES | vocabulary.ORDINARY and not is_called:
+    if bare.lower() in vocabulary.MODULES | vocabulary.ORDINARY and not (name["call"] or is_known):
         return []
+    is_lone_word = "." not in text and not is_called
+    if is_lone_word and not term.is_code and (bare[0].isupper() or not ban.verb):
+        return []  # GitHub, CommonJS
     if not is_called and "_" in bare and _is_package(term, ban, around):
         return []
     kind = "call" if is_called or was_called else "member"
@@ -170,7 +189,7 @@ def _name(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
     )
     if bare == "expect" and not name["dot"] and "rust" not in around.languages:
         return []
-    return [wm.Rule(kind, _callee(name, term), language=language)]
+    return [wm.Rule(kind, {**_callee(name, term), **arity}, language=language)]
 
 
 def _may_be_member(name: str, around: Surroundings) -> bool:
@@ -185,13 +204,15 @@ def _is_code(name: re.Match[str], term: Term) -> bool:
 
 def _callee(name: re.Match[str], term: Term) -> wm.Json:
     bare = name["name"]
+    if on_any_value := _ON_A_PLACEHOLDER.fullmatch(bare):
+        return {"members": [on_any_value[1]]}
     if "." in bare:
         return {"endings": [bare]}
     if name["dot"] or term.label == "method" or bare in vocabulary.METHODS:
         return {"members": [bare]}
     if bare in vocabulary.GLOBALS or bare.endswith("!"):
         return {"names": [bare]}
-    return {"endings": [bare], "members": [bare]}
+    return {"endings": [bare, *vocabulary.SHORT_FOR.get(bare, ())], "members": [bare]}
 
 
 def _module(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
@@ -200,7 +221,8 @@ def _module(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
     if ban.verb == "import" and (is_local or around.has_folder(text) or around.has_file(text)):
         pattern = path_of(term, around)
         return [wm.Rule("import", {"paths": [pattern]})] if pattern else []
-    if ban.verb in ("call", "pass", "read") or not _PACKAGE.fullmatch(text.removeprefix("@/")):
+    is_a_call = ban.verb == "call" and text.lower() not in vocabulary.MODULES
+    if is_a_call or ban.verb in ("pass", "read") or not _PACKAGE.fullmatch(text.removeprefix("@/")):
         return []
     if not _JAVA_PACKAGE.fullmatch(text) and not _is_package(term, ban, around):
         return []
@@ -208,27 +230,32 @@ def _module(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
         return []
     name = text if term.is_code or re.search(r"[./]", text) else text.lower()
     name = name.lower().removesuffix(".js") if name.lower() == "moment.js" else name
-    rules = [wm.Rule("import", {"modules": [name]})]
     if ban.verb == "install":
         return [wm.Rule("command", {"words": [*vocabulary.INSTALLERS, name]})]
-    return rules
+    return [wm.Rule("import", {"modules": [name]})]
 
 
 def _is_package(term: Term, ban: Ban, around: Surroundings) -> bool:
     name = term.text.lower()
-    if term.label == "module" or around.depends_on(name):
-        return term.is_code or not _is_english(name) or around.depends_on(name)
+    if around.depends_on(name):
+        return term.label in ("", "module") and (bool(term.label) or not term.has_article)
+    if term.label == "module":
+        return term.is_code or not _is_english(name)
     if term.label or (term.has_article and not term.is_code):
         return False
-    if name in vocabulary.MODULES or "/" in name or (ban.verb == "import" and term.is_code):
+    if name in vocabulary.MODULES or name.startswith("@"):
         return True
-    if "_" in name and ban.verb != "import":
+    if ban.verb == "import":
+        return term.is_code or not _is_english(name)
+    if name in vocabulary.ORDINARY or name[0].isdigit() or "_" in name or term.text.isupper():
         return False
-    is_named = ban.verb in ("use", "import", "install") or ban.force == "firm" or term.is_code
-    has_shape = bool(re.search(r"[-\d]", name)) and name != term.text.upper()
-    if has_shape and ban.instead:
+    if not ban.verb:  # "never X" may as well be English with a verb that is not known here
+        is_a_tool = ban.instead and ban.instead.text in vocabulary.PROGRAMS
+        has_rival = ban.instead and not is_a_tool and not _is_english(ban.instead.text.lower())
+        return bool(has_rival) and (term.is_code or "-" in name or not _is_english(name))
+    if term.is_code or "/" in name:
         return True
-    return (is_named or bool(ban.instead)) and (term.is_code or not _is_english(name))
+    return not _is_english(name.rpartition("-")[2]) or bool(ban.instead and "-" in name)
 
 
 def _is_english(word: str) -> bool:

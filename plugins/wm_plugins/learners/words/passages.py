@@ -8,7 +8,7 @@ from typing import NamedTuple
 _CUE = re.compile(
     r"\b(?:never|not?|none|nothing|nobody|cannot|dont|cant|shouldnt|mustnt|stop|quit|avoid|refrain"
     r"|always|only|every|must|instead|rather|prefer\w*|ban(?:ned)?|forbid\w*|prohibited|disallowed"
-    r"|off|out of|away|clear|alone|rules?|now on|forward|future)\b|n['\u2019]t\b|❌|🚫",
+    r"|off|out of|over|away|clear|alone|rules?|now on|forward|future)\b|n['\u2019]t\b|❌|🚫",
     re.IGNORECASE,
 )
 

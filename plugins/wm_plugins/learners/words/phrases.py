@@ -24,14 +24,14 @@ _ENDS_A_TERM = (
     "|unless|except|until|while|where|which|that|this|it|we|i|you|they|there|the|an?|not|never|no"
     "|use|ever|again|anymore|any more|anywhere|everywhere|here|please|directly|manually|yourself"
     "|instead|rather|only|always|alone|either|going|yet|now|today|period|ok|okay|thanks|whatsoever"
-    "|other than|exclusively|etc|etc\\.|/"
+    "|though|other than|exclusively|etc|etc\\.|/"
 )
 _LABELS = {
     "module": "packages?|librar(?:y|ies)|libs?|modules?|crates?|dependency|imports?",
     "command": "commands?|cli|binary",
     "call": "calls?|functions?|macros?|built-?ins?|statements?",
     "method": "methods?",
-    "keyword": "keywords?|operators?|types?|blocks?|declarations?",
+    "keyword": "keywords?|code|operators?|types?|blocks?|declarations?",
     "argument": "arguments?|args?|kwargs?|param(?:eter)?s?|flags?|options?",
     "folder": "folders?|director(?:y|ies)|dirs?|layer|tree",
     "file": "files?",
@@ -41,6 +41,7 @@ _CONTENTS = (
     "(?:(?:the|any|all)(?: of the)? )?(?:generated )?(?:anything|everything|nothing|stuff|files?"
     "|code|modules?|contents?|things) (?:in|under|inside(?: of)?|within|below|from|of)"
 )
+_MERE = "naked|global|native|new|more|deprecated|legacy"
 _TESTS = r"(?:unit )?(?:tests?|specs)(?: files?| code| suite| modules?)?"
 _PRODUCT = "(?:production|prod|non-test|library|lib|app|application|runtime) (?:code|files|paths)"
 _FILE = re.compile(rf"\.(?:{vocabulary.FILE_SUFFIXES})$")
@@ -53,6 +54,7 @@ class Term(NamedTuple):
     """What the sentence calls it: a key of `_LABELS`, or `that` for a pronoun."""
     is_code: bool = False
     has_article: bool = False
+    starts_as_code: bool = False
 
 
 class Place(NamedTuple):
@@ -70,12 +72,16 @@ def take_term(cursor: Cursor) -> Term | None:
             return Term(label or pronoun, "that")
         cursor.position = start
         return None
-    has_article = bool(cursor.take(f"the|an?|our|any(?= (?!(?:{_ENDS_A_TERM}|types?)(?: |$)))"))
-    cursor.take(f"(?:plain|raw|native|built-?in|direct|stray|damn|fucking)(?= )|bare(?= {CODE})")
+    has_article = bool(
+        cursor.take(f"the|an?|another|our|any(?= (?!(?:{_ENDS_A_TERM}|types?)(?: |$)))")
+    )
+    cursor.take(
+        f"(?:plain|raw|built-?in|direct|stray|damn|fucking)(?= )|bare(?! except)|(?:{_MERE})(?= {CODE})"
+    )
     if not label and (label := _take_label(cursor)) and not cursor.sees(CODE):
         cursor.position, label = cursor.position - 1, ""
     first = cursor.position
-    cursor.take("as(?= any)")
+    cursor.take("as(?= any)|(?:go|kubectl|helm) get|nvm use")
     while not cursor.is_at_end and not cursor.sees(_ENDS_A_TERM):
         cursor.next()
     words = cursor.words[first : cursor.position]
@@ -87,7 +93,8 @@ def take_term(cursor: Cursor) -> Term | None:
         if not is_a_form or (len(words) == 2 and last == "command"):
             words, label = words[:-1], last
     is_code = all(word.plain == CODE for word in words)
-    return Term(" ".join(word.text for word in words), label, is_code, has_article)
+    text = " ".join(word.text for word in words)
+    return Term(text, label, is_code, has_article, words[0].plain == CODE)
 
 
 def take_terms(cursor: Cursor, *, is_subject: bool = False) -> list[Term]:

@@ -74,7 +74,7 @@ def _words_of(token: re.Match[str]) -> tuple[list[Word], str]:
     if code := token["code"] or token["code2"]:
         return [Word(code.strip() or code, CODE)], ""
     if quote := token["quote"] or token["quote2"]:
-        is_a_name = 0 < len(quote.split()) <= 4 and not re.match(r"[A-Z]\w* |no |never |do", quote)
+        is_a_name = 0 < len(quote.split()) <= 4 and not re.match(r"[A-Z]|no |never |do[n ]", quote)
         return [Word(quote.strip(), CODE if is_a_name else QUOTE)], ""
     text = _EMPHASIS.sub(r"\2", token[0][:300])
     stands_alone = token.string[token.start() - 1 : token.start()] == " "

@@ -5,15 +5,18 @@ The patterns are matched against plain text: see `sentences.plain`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from wm_plugins.learners.words.frames import FILLER, Ban
+from wm_plugins.learners.words.phrases import PREPOSITION
 from wm_plugins.learners.words.sentences import BREAK, CODE, is_all, says
 
 _CLAUSE_START = f"(?:^|(?:{BREAK}|and|but|then) )(?:(?:{FILLER}) ){{0,3}}"
 STANDING = (
-    "ever|always|again|anymore|any more|anywhere|everywhere|at all|from (?:now|here) on"
-    "|going forward|future|rules?|policy|conventions?|for the record|in general|remember|reminder"
+    "ever|always|again|next time|nowhere|anymore|any more|anywhere|everywhere|at all|from (?:now|here) on"
+    "|going forward|future|(?:house|ground|new|a|hard|project|team|repo|my|our|the) rules?|rules? :"
+    "|rules$|policy|conventions?|for the record|in general|remember|reminder"
     "|(?:in|on|for|to|across) (?:this|the|our|my) (?:whole )?(?:repo|repository|monorepo|project"
     "|codebase|code base|team|crate)|how many times|for the \\S+ time|(?:told|tell) you"
     "|keep telling|by hand|hand-edit|manually|new code|around here"
@@ -35,7 +38,7 @@ _TEMPORARY = (
 _REPORTED = (
     "says?|saying|(?<!i )said|wrote|writes|reads|claims?|claimed|complains?|complaining|warns?"
     "|suggests?|suggested|recommends?|thinks|(?:told|tells|telling) (?:me|us)|according|heard|read"
-    "|quote|titled?|called|named|used to|(?:last|old|previous|other) (?:job|team|company|rule"
+    "|\\S+'s (?:\\S+ )?(?:guide|rules?|advice|docs)|forget|ignore|disregard|quote|titled?|called|named|used to|(?:last|old|previous|other) (?:job|team|company|rule"
     "|project|repo)|back (?:then|when|in)|was|were|if|suppose|supposing|imagine|assume|assuming"
     "|pretend|hypothetically|maybe|perhaps|might|wonder|wondering|thinking|considering|whether"
     "|not sure|option|proposal|idea|e\\.g\\.|example|such as|their|they"
@@ -51,18 +54,26 @@ _WITHDRAWN = (
     "|disagree|(?:is|was) (?:outdated|obsolete|silly|nonsense)|no longer (?:applies|true|holds)"
     "|lift(?:ed|ing)?|not (?:anymore|any more)|was the (?:old )?rule|used to be|(?:is|are) (?:fine"
     "|ok|okay|allowed) (?:now|again)|or so|they said|says|apparently|supposedly|not sure|thoughts"
+    "|what do you (?:think|make)|(?:do|would) you agree|is that (?:still|true|right|a good)"
 )
 _TROUBLE = (
     "bug|broken|fails?|failing|failed|crash(?:es|ed)?|hangs?|leaks?|leaking|error|denied|40[13]"
     "|for some reason|(?:is|explains) why|why|problem|issue|weird|strange|hmm+|noticed|turns out"
     "|looks like|seems|still|getting|missing|forgot|any idea"
 )
+_OF_THE_MOMENT = (
+    "already|wait|first|currently|misread|there|just (?:show|tell|explain|answer|give|read|look)"
+    "|(?:is|am|are) (?:down|running|offline|busy)"
+)
+_ACTS_ON_A_FINDING = "(?:can|could) you|so (?:remove|delete|drop|add|(?:you|we|it) can)"
 _TASK = (
     "(?:add|fix|implement|refactor|write|create|build|update|make(?! sure)|change|rename|move|split"
     "|port|convert|migrate|debug|investigate|review|look|check|find|finish|clean|optimi[sz]e|set"
     "|upgrade|bump|rewrite|extract|generate|try|continue|keep going|get|show|tell|explain|figure"
     "|wire|hook|speed|help|give|merge|deploy|parse|handle|skip|focus|start|(?:i|we) (?:need|want))"
     "(?! (?:it|that|them|this|to avoid|not|you)(?: |$))"
+    "|(?!(?:use|prefer|run|call|revert|undo|remove|replace|read|not?|never|avoid|leave|is|it|thanks"
+    f"|stop|keep|{PREPOSITION}) )[a-z]+ (?:the|an?|my|me|it with\\S*)"
 )
 _SOFT = (
     "prefer|prefers|preferably|favou?r|try|rather(?! than)|ideally|generally|usually|discouraged"
@@ -83,6 +94,17 @@ _EXCEPTION = (
     f"|may) use (?:it|them)|(?:it|that|they|those) {ALLOWED}|(?:fine|ok|okay|allowed) (?:in|for|when"
     "|if)|without (?:asking|permission|approval|confirm\\S*|explicit)|ask (?:me )?first"
 )
+
+
+_NOT_AN_ORDER = (
+    r"(?:\S+(?<!e)ed|\S+[^su ]s|mind|again|seen|been|heard|had|has|thought|knew|got|was|did|saw|ran|done"
+    f"|gonna|the|an?|have (?:i|we)|{BREAK}|{CODE})(?: |$)"
+)
+_PREFERENCE = (
+    r"(?:(?:we |always |only )?(?:use|prefer|run) (?:\S+ ){1,3}|\S+ only "
+    r"|(?:no|never) (?:\S+ ){1,5})(?:[,;:—(]|and|but)"
+)
+_WITHOUT_FILLERS = re.compile(f"^(?:(?:{FILLER}|{BREAK})(?: |$))*")
 
 
 def is_someone_elses(before: str, after: str) -> bool:
@@ -110,16 +132,18 @@ def makes_an_exception(text: str) -> bool:
 
 def is_meant_to_last(ban: Ban, sentence: str, nearby: str, prompt: Sequence[str]) -> bool:
     """A bare "don't" beside a task holds for that task, and "we never" may describe a bug."""
+    if ban.force == "habit" and says(_ACTS_ON_A_FINDING, sentence):
+        return says("here|this (?:repo|project|codebase)", sentence)
     if ban.force == "firm" or says(STANDING, sentence):
         return True
-    if is_temporary(nearby) or says("there", sentence):
+    if is_temporary(nearby) or says(_OF_THE_MOMENT, sentence):
         return False
     has_trouble = any(says(_TROUBLE, each) for each in prompt)
     if ban.force == "habit":
         return ban.verb in ("use", "") or not (has_trouble or says("so", sentence))
     if ban.force == "verdict":
         return not has_trouble
-    if says(_LASTING_REASON, nearby) or says("ever|always|rules?|now on|forward", nearby):
+    if says(_LASTING_REASON, nearby) or says("ever|always|now on|forward|(?:a|the) rule", nearby):
         return True
     has_task = any(says(_CLAUSE_START + _TASK, each) for each in prompt)
     return not has_task and not (ban.force == "terse" and has_trouble)
@@ -132,21 +156,48 @@ def is_insistent(ban: Ban, nearby: str) -> bool:
 
 def is_standing_instruction(sentence: str) -> bool:
     """An instruction for good, whatever it is about."""
-    not_a_command = (
-        r"\S+(?<!e)ed|\S+[^su]s|mind|seen|been|heard|had|has|thought|knew|got|gets|was|did|saw|ran"
-        f"|done|gonna|the|an?|have (?:i|we)|{BREAK}|{CODE}"
-    )
-    order = (
-        f"(?:(?:you (?:should|must) )?(?:never|always)|do not ever) (?!(?:{not_a_command})(?: |$))"
-    )
+    order = f"(?:(?:you (?:should|must) )?(?:never|always)|do not ever) (?!{_NOT_AN_ORDER})"
     lasting = "(?:from now on|going forward|house rule|for future reference|as a rule) "
     return says(f"{_CLAUSE_START}(?:{order}|{lasting}|we (?:never|always) use )\\S+", sentence)
 
 
 def is_instruction(sentence: str) -> bool:
-    """In a file of instructions, where "don't" and "must" need nothing more."""
-    cue = "never|always|do not|avoid|prefer|no|(?:you )?must|only use|use only"
-    return says(f"{_CLAUSE_START}(?:{cue})", sentence) or says("must", sentence)
+    """In a file of instructions, where a bare "don't" needs nothing more."""
+    order = (
+        f"(?:^|[,;:—] )(?:you )?(?:never|always|do not|avoid|prefer|must) (?!{_NOT_AN_ORDER})\\S+"
+    )
+    return says(order, sentence) or (
+        says("^no", sentence) and not says("needed|required", sentence)
+    )
+
+
+def is_an_order(ban: Ban, before: str, *, is_in_file: bool) -> bool:
+    """Whether a clause stands on its own.
+
+    It may describe the subject before it ("methods flush but never commit") or lean on the clause
+    before it ("use Decimal for money, never float").
+    """
+    before = _WITHOUT_FILLERS.sub("", before)
+    if not before.strip(" ,;:—") or ban.force in ("habit", "verdict") or ban.verb == "ban":
+        return True
+    is_joined = is_all(".* (?:and|but)", before)
+    follows_an_order = says(f"{_CLAUSE_START}(?:we|use|always|never|do not|no|prefer)", before)
+    if (
+        is_joined
+        and not follows_an_order
+        and (is_in_file or not says(_CLAUSE_START + _TASK, before))
+    ):
+        return False
+    if is_joined and says("that|which", before):
+        return False
+    is_elliptical = not ban.verb and not any(" " in term.text for term in ban.terms)
+    if not is_elliptical or is_all(_PREFERENCE, before):
+        return True
+    if is_in_file:
+        return is_all(r"(?:\S+ ){1,3}:", before) and not says(CODE, before)
+    return not says(
+        r"(?:use|is|are|be)(?: \S+){1,4} (?:for|when|on|to) (?!this|the record)\S+", before
+    )
 
 
 def is_polite_order(sentence: str) -> bool:

@@ -61,6 +61,11 @@ SUBCOMMANDS = _set("""
     commit merge rebase reset revert checkout switch stash clean tag cherry-pick restore rm get apply
     destroy delete deploy migrate compose system volume link audit ci sync fmt vet generate db mod pr
 """)
+ROUTINE = _set("""
+    test build dev start lint format check install up commit push pull make pytest jest vitest tsc
+    eslint prettier ruff mypy tox migrate
+""")
+"""Last words of commands that people mostly hold back for a while, not for good."""
 GIT_VERBS = {
     **dict.fromkeys(("force push", "force pushing", "force pushes"), "git push --force"),
     **dict.fromkeys(
@@ -85,7 +90,7 @@ MODULES = _set("""
     requests moment pandas express underscore request react redux axios pickle marshal logging random
     threading subprocess typing dataclasses attrs click flask arrow pendulum mock nose six emotion
     enzyme chalk got ky anyhow failure log reflect unsafe logrus zap testify guava lombok boost
-    polars jquery dayjs rxjs redis gin cors colors bluebird async asyncio multiprocessing
+    pydantic polars jquery dayjs rxjs redis gin cors colors bluebird async asyncio multiprocessing
 """)
 """Those that the shape of the word would not tell from English."""
 ORDINARY = _set("""
@@ -96,7 +101,9 @@ ORDINARY = _set("""
     italic sleep this self else switch loop time date test lint ci api http gui filler fluff hype
     anything something everything nothing that one both more much any guess lie stop work problem
     way idea need change error luck output rush worry thanks good dice clue go docker boilerplate
-    snake_case camelcase pascalcase kebab-case any unicode ascii color colour inline async await
+    circular lazy deep absolute barrel third-party default wildcard star new old extra
+    any unicode ascii color colour inline async await text title header footer icon image animation
+    snake_case camelcase pascalcase kebab-case
 """)
 
 GLOBALS: dict[str, str | None] = {
@@ -107,6 +114,11 @@ GLOBALS: dict[str, str | None] = {
     **dict.fromkeys(("printf", "sprintf", "strcpy", "strcat", "strncpy", "gets"), "cpp"),
     **dict.fromkeys(("malloc", "calloc", "realloc", "atoi", "scanf", "strtok", "alloca"), "cpp"),
     **{"eval": None, "panic": "go", "selfdestruct": "solidity"},
+}
+SHORT_FOR = {
+    "sleep": ("time.sleep", "time.Sleep", "Thread.sleep", "thread.sleep"),
+    "println": ("fmt.Println", "out.println", "println!"),
+    "utcnow": ("datetime.utcnow",),
 }
 METHODS: dict[str, str | None] = {"unwrap": "rust", "expect": "rust", "delegatecall": "solidity"}
 KEYWORDS: dict[str, tuple[str, ...]] = {
@@ -124,7 +136,7 @@ def _forms(names: str, language: str, kind: str, **match: str) -> dict[str, wm.R
 
 FORMS = {
     **_forms(
-        "bare except, bare excepts, bare except clauses, except:, bare except:, naked except",
+        "except, bare except, bare excepts, bare except clauses, except:, bare except:, naked except",
         *("python", "syntax"),
         token="except",
         next=":",
