@@ -25,12 +25,20 @@ class GitError(WmError):
     pass
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+def git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    ok: tuple[int, ...] = (0,),
+    index: str | None = None,
+) -> bytes:
+    """`index` names another staging area, such as the one that git gives a commit hook."""
     import subprocess
 
+    environment = _environment() | ({"GIT_INDEX_FILE": index} if index else {})
     try:
         done = subprocess.run(
-            [*_GIT, *arguments], cwd=folder, env=_environment(), input=stdin, capture_output=True
+            [*_GIT, *arguments], cwd=folder, env=environment, input=stdin, capture_output=True
         )
     except OSError as error:
         raise GitError(f"cannot run git in {folder}: {error.strerror}") from error
@@ -83,8 +91,8 @@ def _environment() -> dict[str, str]:
     return {key: value for key, value in os.environ.items() if key not in _REDIRECTS} | _OFFLINE
 
 
-def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
-    return os.fsdecode(git(folder, command, "-z", *arguments)).split("\0")[:-1]
+def git_paths(folder: Path, command: str, *arguments: str, index: str | None = None) -> list[str]:
+    return os.fsdecode(git(folder, command, "-z", *arguments, index=index)).split("\0")[:-1]
 
 
 def git_ignores(folder: Path, *paths: str) -> bool:

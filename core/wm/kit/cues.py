@@ -20,9 +20,12 @@ def marks_in(text: str) -> set[int]:
     return set(map(mark, set(_WORD.findall(text.encode(errors="replace")))))
 
 
-def cues_of(code: bytes) -> Iterable[tuple[int, ...]]:
-    """Marks by which some lines can be found again, whatever their layout."""
-    lasting = set(_LASTING.findall(code))
-    yield tuple(map(mark, lasting))
+def lasting_marks(code: bytes) -> tuple[int, ...]:
+    return tuple(map(mark, set(_LASTING.findall(code))))
+
+
+def landmarks(code: bytes) -> Iterable[tuple[int, ...]]:
+    """Sets of marks by which some lines can be found again, whatever their layout."""
+    yield (lasting := lasting_marks(code))
     if len(lasting) < ENOUGH_MARKS:
         yield tuple(map(mark, set(_WORD.findall(code))))

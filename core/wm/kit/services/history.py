@@ -21,6 +21,12 @@ class Commit(NamedTuple):
     """Those in which it fixed code."""
 
 
+Marks = tuple[int, ...]
+Cue = tuple[tuple[Marks, ...], Marks | None, Marks | None]
+"""One hunk of a patch, in the marks of `wm.kit.cues`: the stretches of code that it left behind,
+the lines that it added and those that it removed. None stands for no lines."""
+
+
 class Revision(NamedTuple):
     """What one commit did to one file."""
 
@@ -43,8 +49,7 @@ class FixRevision(NamedTuple):
     test: str | None
     is_minor: bool
     """Whether it mended only form, such as a typo or a linter's complaint."""
-    cues: tuple[tuple[int, ...], ...]
-    """For each place that it changed, marks of the words there. See `wm.kit.cues`."""
+    cues: tuple[Cue, ...]
 
 
 class Milestone(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import marshal
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +18,7 @@ from wm_plugins.features.history.store import AMONG, Store
 T = TypeVar("T")
 RECENT_COMMITS = 1000
 _DEEPER = 5
+_ALL = 2**31 - 1
 _SAVED_AT_ONCE = 100
 _REVISION = "commit_id, path, old_path, old_blob, new_blob"
 
@@ -58,7 +58,7 @@ class Log:
         return self._beyond("deeper", self._recent * _DEEPER)
 
     def whole(self) -> Span:
-        return self._beyond("whole", -1)
+        return self._beyond("whole", _ALL)
 
     def commits(self) -> list[Commit]:
         return self._once("commits", lambda: self.commits_in(self.recent()))
@@ -80,17 +80,26 @@ class Log:
         ]
 
     def fix_revisions(self) -> list[FixRevision]:
+        def load() -> list[FixRevision]:
+            rows = self._stored("fixes", lambda: list(self._fix_rows()))
+            return [FixRevision(Revision(*revision), *rest) for revision, *rest in rows]
+
+        return self._once("fixes", load)
+
+    def _fix_rows(self) -> Iterator[Any]:
         span = self.recent()
         rows = self.store.rows(
-            f"SELECT id, time, subject, test, kind = 'minor' FROM commits WHERE id {AMONG}",
+            "SELECT id, reverts, time, subject, test, kind = 'minor'"
+            f" FROM commits WHERE id {AMONG}",
             span.ids,
         )
-        said = {row[0]: row[1:] for row in rows}
-        return [
-            FixRevision._make((revision, path, *said[revision.commit], marshal.loads(cues)))
-            for revision, path, cues in self.revisions(span)
-            if cues
-        ]
+        said, reverted = {row[0]: row for row in rows}, set()
+        for commit in span.ids:
+            if commit not in reverted:  # to revert a revert brings the fix back
+                reverted.add(said[commit][1])
+        for revision, path, cues in self.revisions(span):
+            if cues and revision.commit not in reverted:
+                yield tuple(revision), path, *said[revision.commit][2:], marshal.loads(cues)
 
     def revisions(self, span: Span) -> Iterator[tuple[Revision, str, bytes | None]]:
         """Newest first, each with the name that its file has now, and its packed cues."""
@@ -132,7 +141,7 @@ class Log:
 
     def retry_unread(self) -> None:
         if self.store.rows("DELETE FROM commits WHERE NOT is_whole RETURNING id"):
-            self.store.rows("DELETE FROM spans")
+            self.store.rows("DELETE FROM memos")
             self._memos.clear()
 
     def _shallow_ends(self) -> bytes:
@@ -154,32 +163,29 @@ class Log:
 
     def _beyond(self, name: str, count: int) -> Span:
         recent = self.recent()
-        if not recent.has_older or 0 < count <= len(recent.ids):
+        if not recent.has_older or count <= len(recent.ids):
             return recent
         return self._once(name, lambda: self._span(name, count))
 
+    def _stored(self, name: str, compute: Callable[[], T]) -> T:
+        return self.store.remember(f"{name} {self.project.root}", str(self.version()), compute)
+
     def _span(self, name: str, count: int) -> Span:
-        version = self.version()
-        if version is None:
-            return Span([])
-        key = os.fsencode(f"{name} {self.project.root}")
-        rows = self.store.rows(
-            "SELECT span FROM spans WHERE name = ? AND version = ?", key, version
-        )
-        if rows:
-            return Span(*json.loads(rows[0][0]))
-        kept = []
-        if name == "recent":
-            kept = self.store.rows("SELECT id FROM commits WHERE was_recent")
-        stamps = self._listed(version.split()[0], count + len(kept) + 1 if count > 0 else count)
-        ids = [x for i, x in enumerate(stamps) if i < count or count < 0]
-        ids += _among(list(stamps)[len(ids) :], kept)
+        return Span(*self._stored(name, lambda: self._read_back(count, keep=name == "recent")))
+
+    def _read_back(self, count: int, *, keep: bool) -> tuple[list[str], bool]:
+        """With `keep`, what was recent once stays so: new commits must not end old guards."""
+        head = head_commit(self.project)
+        if head is None:
+            return [], False
+        rows = self.store.rows("SELECT id FROM commits WHERE was_recent") if keep else []
+        kept = {commit for (commit,) in rows}
+        stamps = self._listed(head, min(count + len(kept) + 1, _ALL))
+        ids = [x for number, x in enumerate(stamps) if number < count or x in kept]
         self._read({commit: stamps[commit] for commit in ids})
-        if name == "recent":
+        if keep:
             self.store.rows(f"UPDATE commits SET was_recent = 1 WHERE id {AMONG}", ids)
-        span = Span(ids, len(stamps) > len(ids))
-        self.store.rows("REPLACE INTO spans VALUES (?, ?, ?)", key, version, json.dumps(span))
-        return span
+        return ids, len(stamps) > len(ids)
 
     def _listed(self, head: str, count: int) -> dict[str, str]:
         """Commits, each with what its record depends on: deepening a clone gives one a parent."""
@@ -211,11 +217,6 @@ class Log:
 
 
 log_of = lru_cache(8)(Log)
-
-
-def _among(ids: Sequence[str], rows: Sequence[tuple[str]]) -> list[str]:
-    wanted = {commit for (commit,) in rows}
-    return [commit for commit in ids if commit in wanted]
 
 
 def _revision(row: Sequence[Any]) -> Revision:

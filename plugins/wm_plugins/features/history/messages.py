@@ -42,3 +42,8 @@ def kind_of(subject: str, body: str) -> Kind:
     if _OTHER_WORK.match(subject):
         return ""
     return "fix" if _IMPLIES_FIX.search(subject) or _CLOSES_BUG.search(body) else ""
+
+
+def reverted_by(body: str) -> str | None:
+    match = re.search(r"This reverts commit ([0-9a-f]{40,64})", body)
+    return match[1] if match else None

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from wm.kit.cues import cues_of, mark
+from wm.kit.cues import landmarks, lasting_marks, mark
+from wm.kit.services.history import Cue, Marks
 
 _HUNK = re.compile(rb"\n@@ [^@\n]*@@")
 _REMOVED, _ADDED = (
@@ -28,7 +29,7 @@ _TEST_NAME = re.compile(
     rb"|\bTEST\w*\(\w+, (\w+)\)"
 )
 _LINES_PER_CUE = 8
-_MAX_CUES = 400
+_MAX_HUNKS = 200
 
 
 def marks_changed(patch: bytes) -> tuple[bytes, bytes]:
@@ -52,20 +53,25 @@ def packed_mark(word: bytes) -> bytes:
     return mark(word).to_bytes(4)
 
 
-def code_cues(patch: bytes) -> tuple[tuple[int, ...], ...]:
-    """Cues for the places where code changed; none if only comments or layout did."""
-    cues: list[tuple[int, ...]] = []
-    for hunk in _HUNK.split(patch)[1:]:
+def code_cues(patch: bytes) -> tuple[Cue, ...]:
+    """Cues for the hunks in which code changed; none if only comments or layout did."""
+    cues = []
+    for hunk in _HUNK.split(patch)[1:_MAX_HUNKS]:
         heading, *lines = hunk.split(b"\n")
-        old, new = _side(lines, b"+"), _side(lines, b"-")
+        old, new = _code(lines, b" -"), _code(lines, b" +")
         if _without_layout(old) != _without_layout(new):
-            cues += (cue for piece in _pieces(new or [heading]) for cue in cues_of(piece))
-    return tuple(dict.fromkeys(cues))[:_MAX_CUES]
+            places = tuple(x for piece in _pieces(new or [heading]) for x in landmarks(piece))
+            cues.append((places, _marks_of(_code(lines, b"+")), _marks_of(_code(lines, b"-"))))
+    return tuple(cues)
 
 
-def _side(lines: list[bytes], other: bytes) -> list[bytes]:
-    text = b"\n".join(line[1:] for line in lines if not line.startswith((other, b"\\")))
+def _code(lines: list[bytes], signs: bytes) -> list[bytes]:
+    text = b"\n".join(line[1:] for line in lines if line[:1] in signs)
     return [line.rstrip() for line in _COMMENT.sub(b"", text).split(b"\n") if line.strip()]
+
+
+def _marks_of(lines: list[bytes]) -> Marks | None:
+    return lasting_marks(b"\n".join(lines)) if lines else None
 
 
 def _without_layout(lines: list[bytes]) -> list[bytes]:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import wm
 from wm.kit.repository import GitError, git_stream, is_test
+from wm.kit.services.history import Cue
 from wm_plugins.features.history import patches
-from wm_plugins.features.history.messages import Kind, kind_of
+from wm_plugins.features.history.messages import Kind, kind_of, reverted_by
 
 # Plumbing ignores the settings that would change the output or run a program.
 _DIFF_TREE = (
@@ -35,7 +36,7 @@ class FileRecord(NamedTuple):
     new_blob: str | None
     lost: bytes = b""
     gained: bytes = b""
-    cues: tuple[tuple[int, ...], ...] = ()
+    cues: tuple[Cue, ...] = ()
     """Empty unless the commit fixed code here."""
 
 
@@ -46,6 +47,7 @@ class Record(NamedTuple):
     subject: str
     kind: Kind
     test: str | None
+    reverts: str | None
     is_whole: bool
     """False if git lacked the contents of its files."""
     files: list[FileRecord]
@@ -113,7 +115,8 @@ def _record(project: wm.Project, output: bytes, is_whole: bool) -> Record:
     test = max(tests, key=lambda each: "::" in each, default=None)
     subject = wm.mask_text(subject)[:_MAX_SUBJECT]
     test = test and wm.mask_text(test).encode(errors="replace").decode()
-    return Record(commit, int(time or 0), author, subject, kind, test, is_whole, files)
+    reverts = reverted_by(body)
+    return Record(commit, int(time or 0), author, subject, kind, test, reverts, is_whole, files)
 
 
 def is_source(project: wm.Project, path: str) -> bool:

@@ -6,16 +6,17 @@ import json
 import marshal
 import os
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import wm
 
 if TYPE_CHECKING:
     from wm_plugins.features.history.reading import Record
 
-_SCHEMA = 1
+T = TypeVar("T")
+_SCHEMA = 2
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -45,11 +46,21 @@ class Store:
             self._database.discard()
             raise
 
+    def remember(self, name: str, version: str, compute: Callable[[], T]) -> T:
+        """Keep plain data for other processes, until `version` changes."""
+        key = os.fsencode(name)
+        rows = self.rows("SELECT value FROM memos WHERE name = ? AND version = ?", key, version)
+        if rows:
+            return cast(T, marshal.loads(rows[0][0]))
+        value = compute()
+        self.rows("REPLACE INTO memos VALUES (?, ?, ?)", key, version, marshal.dumps(value))
+        return value
+
     def save(self, records: Sequence[Record], stamps: Mapping[str, str]) -> None:
         with self._database.write() as db:
             db.executemany("DELETE FROM files WHERE commit_id = ?", [(x.id,) for x in records])
             db.executemany(
-                "REPLACE INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
+                "REPLACE INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
                 [(*x[:-1], stamps[x.id]) for x in records],
             )
             db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _file_rows(records))
@@ -69,12 +80,12 @@ def _create(db: sqlite3.Connection) -> None:
     said = {"id": str, "time": int, "author": str, "subject": str, "kind": str, "test": str}
     # `was_recent` keeps a commit in view when newer ones have pushed it past the limit.
     editor.table("commits").create(
-        {**said, "is_whole": bool, "stamp": str, "was_recent": bool}, pk="id"
+        {**said, "reverts": str, "is_whole": bool, "stamp": str, "was_recent": bool}, pk="id"
     )
     # Paths are bytes, since not every file name is valid UTF-8.
     file = {"commit_id": str, "path": bytes, "old_path": bytes, "old_blob": str, "new_blob": str}
     marks = {"lost": bytes, "gained": bytes, "cues": bytes}
     editor.table("files").create({**file, **marks}).create_index(["commit_id"])
-    editor.table("spans").create({"name": bytes, "version": str, "span": str}, pk="name")
+    editor.table("memos").create({"name": bytes, "version": str, "value": bytes}, pk="name")
     editor.table("identity").insert({"id": os.urandom(8).hex()})
     db.execute(f"PRAGMA user_version = {_SCHEMA}")
