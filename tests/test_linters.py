@@ -1,10 +1,13 @@
 import json
 import os
+import shutil
 import time
+from pathlib import Path
 
 import pytest
 
 import wm
+from wm.testing import WM
 
 ESLINT_CONFIG = """
     console.log("configurations can print");
@@ -87,6 +90,36 @@ def test_a_slow_linter_is_ended_with_its_children_and_starves_no_other(project):
     for child in (project.root / "children").read_text().split():
         while os.popen(f"ps -o stat= -p {child}").read().strip()[:1] not in ("", "Z"):
             time.sleep(0.05)
+
+
+@pytest.mark.anyio
+async def test_in_a_server_a_slow_linter_finishes_later_and_tells_the_next_turn(project):
+    slow = f'#!/bin/sh\nuntil [ -e go ]; do sleep 0.1; done\nexec {shutil.which("pylint", path=Path(WM).parent)} "$@"\n'
+    project.write(".venv/bin/pylint", slow)
+    (project.root / ".venv/bin/pylint").chmod(0o755)
+    project.run("setup")
+    trust(project, "pylint")
+    async with project.server():
+        project.write("a.py", "print(*3)\n")
+        given = {"file_path": str(project.root / "a.py"), "content": "print(*3)\n"}
+        # Until its first upkeep, a server does as a lone hook does.
+        for session in map(str, range(10)):
+            project.hook(
+                "PostToolUse",
+                session,
+                tool_name="Write",
+                tool_input=given,
+                tool_response={"originalFile": ""},
+            )
+            if not (answer := project.hook("Stop", session)):
+                break
+        assert answer == {}
+        project.write("go", "")
+        answers = (
+            str(project.hook("UserPromptSubmit", session, prompt="Go on")) for _ in range(600)
+        )
+        assert any("a.py:1: pylint E1133" in x for x in answers)
+        assert "pylint" not in str(project.hook("UserPromptSubmit", session, prompt="Go on"))
 
 
 def test_pylint_reports_new_findings_with_the_projects_config(project):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import signal
 import subprocess
@@ -12,6 +13,8 @@ from pathlib import Path
 
 from wm.errors import OutOfTime, WmError
 from wm.operations import current_operation
+
+_running: set[int] = set()
 
 
 def run_limited(
@@ -37,13 +40,23 @@ def run_limited(
         )
     except OSError as error:
         raise WmError(f"cannot run {command[0]}: {error.strerror}") from error
+    _running.add(process.pid)
     with process:
         try:
             output, errors = process.communicate(stdin, min(seconds, operation.time_left()))
         except subprocess.TimeoutExpired as error:
-            _end_with_children(process.pid)
             raise OutOfTime("ran out of time") from error
+        finally:
+            _running.discard(process.pid)
+            if process.returncode is None:  # in its own session, it does not see a Ctrl-C either
+                _end_with_children(process.pid)
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+@atexit.register
+def _end_all() -> None:
+    for pid in list(_running):
+        _end_with_children(pid)
 
 
 def _end_with_children(pid: int) -> None:

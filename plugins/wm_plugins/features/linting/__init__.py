@@ -20,6 +20,25 @@ def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
 
 
 @wm.hookimpl
+def wm_upkeep() -> None:
+    from wm_plugins.features.linting.late import is_served
+
+    is_served.set()
+
+
+@wm.hookimpl
+def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Reply]:
+    if event.step == "prompt":
+        from wm.kit import listed
+        from wm_plugins.features.linting.late import latecomers
+
+        waiting = list(latecomers(project.root).values())
+        if findings := [finding for each in waiting for finding in each.take(project)]:
+            heading = "wm: a linter finished after the last turn, and found in its changes:"
+            yield wm.Reply(context=f"{heading}\n{listed(findings)}")
+
+
+@wm.hookimpl
 def wm_commands() -> Iterable[click.Command]:
     from wm_plugins.features.linting.commands import linters
 

@@ -40,4 +40,6 @@ def untrust(project: wm.Project, linter: str, as_json: bool) -> None:
     emit(as_json, {"name": linter, "trusted": False}, [f"Turned {linter} off here, in {file}"])
 
 
-linters = group("linters", "See the linters, and trust them.", list_linters, trust, untrust)
+linters = group(
+    "linters", "See the linters, and trust them.", list_linters, trust, untrust, section="Guard"
+)

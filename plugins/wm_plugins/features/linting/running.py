@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
+import operator
 import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import wm
 from wm.kit.linters import SYNTAX_ERROR, LinterProgram, saved_bytes
+from wm_plugins.features.linting.late import Latecomer, is_served, latecomers
 
+T = TypeVar("T")
 # The rest is for whatever else the hook or the tool has to do.
 _SHARE_OF_TIME = 0.8
+_SECONDS_OF_A_HOOK = 10
 _FILES_PER_RUN = 40
 
 Found = dict[str, list[wm.Finding]]
@@ -22,7 +27,7 @@ Found = dict[str, list[wm.Finding]]
 
 
 def new_findings(project: wm.Project, changes: Sequence[wm.Change]) -> Iterator[wm.Finding]:
-    deadline = time.monotonic() + _SHARE_OF_TIME * wm.current_operation().time_left()
+    seconds = _SHARE_OF_TIME * wm.current_operation().time_left()
     changes = [
         change
         for change in changes
@@ -30,29 +35,65 @@ def new_findings(project: wm.Project, changes: Sequence[wm.Change]) -> Iterator[
         and change.after != change.before
         and not project.index.is_dependency(f"{project.index.root}/{change.path}")
     ]
-    with ThreadPoolExecutor() as pool:  # a thread each, so that no linter waits for a slower one
-        runners = [
-            _Runner(project, linter, deadline)
-            for linter in project.plugins.collect(wm.hookspecs.wm_linters)
-            if not isinstance(linter.lint, LinterProgram) or linter.lint.may_run(project)
-        ]
-        results = [pool.submit(runner.new_findings, changes) for runner in runners]
-    for runner, result in zip(runners, results, strict=True):
-        with wm.contained(runner.linter.name):
-            yield from result.result()
-        for problem in runner.problems[:1]:  # the others are nearly always the same
+    linters = [
+        linter
+        for linter in project.plugins.collect(wm.hookspecs.wm_linters)
+        if not isinstance(linter.lint, LinterProgram) or linter.lint.may_run(project)
+        if any(change.path.endswith(linter.suffixes) for change in changes)
+    ]
+    may_defer = seconds < _SECONDS_OF_A_HOOK and is_served.is_set()
+    run = _lint_now_or_later if may_defer else _lint_now
+    jobs = [partial(run, project, linter, seconds, changes) for linter in linters]
+    # A thread each, so that no linter waits for a slower one.
+    for findings, problems in _side_by_side(jobs, len(jobs)):
+        yield from findings
+        for problem in problems:
             wm.current_operation().report(problem)
 
 
+def _lint_now(
+    project: wm.Project, linter: wm.Linter, seconds: float, changes: Sequence[wm.Change]
+) -> tuple[list[wm.Finding], list[str]]:
+    runner = _Runner(project, linter, seconds)
+    findings = runner.new_findings(changes)
+    # It names no file, so that a session is told only once.
+    lateness = f"{linter.name} ran out of time, so some files were not linted"
+    return findings, runner.problems[:1] + ([lateness] if runner.unfinished else [])
+
+
+def _lint_now_or_later(
+    project: wm.Project, linter: wm.Linter, seconds: float, changes: Sequence[wm.Change]
+) -> tuple[list[wm.Finding], list[str]]:
+    latecomer = latecomers(project.root).setdefault(linter.name, Latecomer())
+    # No one waits for a linter that is known to need longer.
+    runner = _Runner(project, linter, seconds if latecomer.seconds_needed < seconds else 0)
+    findings = runner.new_findings(changes)
+    if unfinished := [change for change in changes if change.path in runner.unfinished]:
+        latecomer.finish(unfinished, partial(_lint_now, project, linter, math.inf))
+    return findings, runner.problems[:1]
+
+
+def _side_by_side(jobs: Sequence[Callable[[], T]], threads: int | None) -> list[T]:
+    if len(jobs) < 2:
+        return [job() for job in jobs]
+    # Unlike those of concurrent.futures, these threads do not keep the process from ending.
+    from multiprocessing.pool import ThreadPool
+
+    with ThreadPool(threads) as pool:
+        return pool.map(operator.call, jobs, chunksize=1)
+
+
 class _Runner:
-    def __init__(self, project: wm.Project, linter: wm.Linter, deadline: float) -> None:
+    def __init__(self, project: wm.Project, linter: wm.Linter, seconds: float) -> None:
         self._project = project
-        self._deadline = deadline
-        self.linter = linter
+        self._linter = linter
+        self._deadline = time.monotonic() + seconds
+        self.unfinished: set[str] = set()
         self.problems: list[str] = []
+        """One for each run that failed, and so nearly always the same."""
 
     def new_findings(self, changes: Sequence[wm.Change]) -> list[wm.Finding]:
-        changes = [x for x in changes if x.path.endswith(self.linter.suffixes)]
+        changes = [x for x in changes if x.path.endswith(self._linter.suffixes)]
         after = self._lint({x.path: x.after or "" for x in changes})
         suspects = [x for x in changes if after.get(x.path)]
         # If time runs out, it is better to lose warnings than errors.
@@ -66,15 +107,15 @@ class _Runner:
         ]
 
     def _lint(self, texts: Mapping[str, str]) -> Found:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            results = pool.map(lambda run: self._attempt(*run), self._runs(texts))
-            return {path: findings for found in results for path, findings in found.items()}
+        jobs = [partial(self._attempt, paths, run) for paths, run in self._runs(texts)]
+        results = _side_by_side(jobs, os.cpu_count())
+        return {path: findings for found in results for path, findings in found.items()}
 
     def _runs(
         self, texts: Mapping[str, str]
     ) -> Iterator[tuple[list[str], Callable[[], Iterable[wm.Finding]]]]:
         """Saved files go to the program together; any other text needs a run of its own."""
-        project, lint = self._project, self.linter.lint
+        project, lint = self._project, self._linter.lint
         saved: dict[Path, list[str]] = {}
         for path, text in texts.items():
             if not (isinstance(lint, LinterProgram) and _is_saved(project, path, text)):
@@ -88,15 +129,14 @@ class _Runner:
                 yield batch, partial(lint.lint, project, folder, batch)
 
     def _attempt(self, paths: list[str], run: Callable[[], Iterable[wm.Finding]]) -> Found:
-        name, found = self.linter.name, {}
+        name, found = self._linter.name, {}
         with wm.operation(self._deadline - time.monotonic()) as operation, wm.contained(name):
             try:
                 operation.check_time()
                 findings = list(run())
                 found = {path: [x for x in findings if x.path == path] for path in paths}
             except wm.OutOfTime:
-                # It names no file, so that a session is told only once.
-                operation.report(f"{name} ran out of time, so some files were not linted")
+                self.unfinished.update(paths)
         self.problems += operation.problems
         return found
 
