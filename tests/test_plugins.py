@@ -2,29 +2,40 @@ import json
 
 import pytest
 
+import wm
+
+
+def hook(definition):
+    return f"import wm\n@wm.hookimpl\ndef {definition}\n"
+
+
 FAULTS = {
     "raises": ("raise RuntimeError('boom')", "boom"),
     "exits": ("print('noise'); raise SystemExit(3)", "SystemExit"),
-    "misspelt": ("import wm\n@wm.hookimpl\ndef wm_chek(): ...", "unknown hook wm_chek"),
+    "misspelt": (
+        "import wm\n@wm.hookimpl\ndef wm_chek(): ...",
+        "unknown hook wm_chek (did you mean `wm_check`?)",
+    ),
     "arguments": ("import wm\n@wm.hookimpl\ndef wm_check(nope): ...", "nope"),
     "declares": ("import wm\n@wm.hookimpl\ndef wm_languages(): yield 1 / 0", "ZeroDivisionError"),
+    "newer": ("WM_API = 2", "plugin API 2 and this wm has 1; upgrade wm"),
+    "older": ("WM_API = 0", "upgrade the plugin"),
+    "text": (hook("wm_tools(): yield 'search'"), "must yield Tool, not str"),
+    "returns": (hook("wm_linters(): return wm.Linter('x', ('.x',), len)"), "must yield its result"),
+    "comma": (hook("wm_languages(): yield wm.Language('x', ('.x'), 'x:X')"), "suffixes must be"),
+    "a_suffix": (
+        hook("wm_languages(): yield wm.Language('x', ('.py',), 'x:X')"),
+        "the suffix .py belongs to plugin python",
+    ),
+    "a_tool": (
+        hook("wm_tools(): yield wm.Tool(query_fact)") + "def query_fact(project): ...",
+        "the tool query_fact belongs to plugin query",
+    ),
+    "a_command": (
+        hook("wm_commands(): import click; yield click.Command('seed')"),
+        "the command seed is wm's own",
+    ),
 }
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Installs a plugin as a real distribution, for the commands that the test runs."""
-    site = tmp_path / "site"
-    monkeypatch.setenv("PYTHONPATH", str(site))
-
-    def add(name, code):
-        info = site / f"wm_{name}-1.2.dist-info"
-        info.mkdir(parents=True)
-        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: wm-{name}\nVersion: 1.2\n")
-        (info / "entry_points.txt").write_text(f"[wm]\n{name} = wm_{name}\n")
-        (site / f"wm_{name}.py").write_text(code)
-
-    return add
 
 
 def listing(project):
@@ -98,3 +109,89 @@ def test_the_projects_file_keeps_its_comments_and_cannot_overrule_the_user(proje
 
 def test_an_unknown_plugin_is_refused_with_the_real_names(project):
     assert "typescript" in project.run("plugins", "disable", "nope", status=1).stderr
+
+
+def test_a_second_plugin_of_one_name_does_not_displace_the_first(project, install):
+    install("ruff", "")
+    both = [x for x in project.report("plugins", "list") if x["name"] == "ruff"]
+    assert [x["error"] for x in both] == [None, "its name is taken; uninstall wm-ruff"]
+
+
+def test_a_malformed_finding_or_reply_does_not_cost_the_denial(guarded, install):
+    install("finding", hook("wm_check(): yield wm.Finding('linter', 'r', 'error', 'a', None, '')"))
+    install("reply", hook("wm_agent_event(): yield wm.Reply(notice=3)"))
+    answer = before_write(guarded, "print(1)\n")
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert "plugin finding failed: wm_check: Finding.line must be int" in answer["systemMessage"]
+    assert "plugin reply failed" in answer["systemMessage"]
+
+
+def test_a_faulty_language_and_learner_spoil_neither_the_json_nor_the_rest(project, install):
+    install(
+        "lang",
+        hook("wm_languages(): yield wm.Language('lang', ('.x',), 'wm_lang:f')")
+        + "def f(*_): print('noise'); 1 / 0",
+    )
+    install("learner", hook("wm_learners(): yield wm.Learner('learner', lambda *_: ['rule'])"))
+    project.write_all({"a.x": "x", "a.py": "def hello(): ...\n"})
+    assert "plugin lang failed: ZeroDivisionError" in json.dumps(project.report("seed"))
+    assert project.exists("hello")
+    with wm.operation() as operation:
+        opened = project.open()
+        tools = {x.function.__name__: x for x in opened.plugins.collect(wm.hookspecs.wm_tools)}
+        wrong, right = {"file_path": "a.py", "content": "print(1)"}, {"content": "log.info(1)"}
+        assert tools["record_correction"].function(opened, wrong, right)["constraint_id"]
+    assert any("plugin learner failed" in problem for problem in operation.problems)
+
+
+def test_a_fault_in_a_declaration_outlasts_the_operation_that_met_it(project, install):
+    install("declares", FAULTS["declares"][0])
+    opened = project.open()
+    assert opened.problems == ["plugin declares failed: ZeroDivisionError: division by zero"]
+
+
+SETTINGS = hook("""wm_settings():
+    yield wm.Setting("limit", int, "How many.")
+    yield wm.Setting("ratio", float, "How much.")
+    yield wm.Setting("paths", list[str], "Where.")
+    yield wm.Setting("url", str, "The server.", user_only=True)""")
+
+
+@pytest.mark.parametrize(
+    ("line", "fault", "kept"),
+    [
+        ("limit = 3\nratio = 1\npaths = ['a']", None, {"limit": 3, "ratio": 1, "paths": ["a"]}),
+        ("limt = 3", "plugins.shop.limt is not a setting (did you mean `limit`?)", {"limt": 3}),
+        ("enabeld = false", "did you mean `enabled`?", {"enabeld": False}),
+        (
+            "limit = true\nratio = 0.5",
+            "limit is ignored: it must be a whole number",
+            {"ratio": 0.5},
+        ),
+        ("paths = [1]", "must be a list of strings", {}),
+        ("url = 'x'", "only be chosen in your own settings", {}),
+    ],
+)
+def test_settings_are_held_to_what_the_plugin_declares(project, install, line, fault, kept):
+    install("shop", SETTINGS)
+    project.write(".wm/config.toml", f"[plugins.shop]\n{line}\n")
+    opened = wm.Project.open(project.root)
+    assert opened.config.settings("shop") == kept
+    assert [fault in x and "config.toml" in x for x in opened.problems] == ([True] if fault else [])
+
+
+def test_show_gives_the_settings_in_force_without_their_secrets(project, install):
+    install("shop", f'"""Sells things."""\n{SETTINGS}')
+    project.write(
+        wm.user_folder() / "config.toml",
+        "[plugins.shop]\nurl = 'db://me:hunter22@db/x'\n[plugins.shopp]\n[plugins.elsewhere]",
+    )
+    shown = project.run("plugins", "show", "shop")
+    assert "Sells things." in shown.stdout and "db://me:[masked]@db/x" in shown.stdout
+    assert "did you mean `shop`?" in shown.stderr and "elsewhere" not in shown.stderr
+    assert project.report("plugins", "show", "python")["provides"] == {"languages": ["python"]}
+
+
+def test_the_project_id_is_made_once_and_survives_a_move(project, tmp_path):
+    made = wm.Project.open(project.root).config.project_id
+    assert wm.Project.open(project.root.rename(tmp_path / "moved")).config.project_id == made

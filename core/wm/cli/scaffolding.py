@@ -41,4 +41,4 @@ def _renamed(text: str, name: str) -> str:
     def replacement(match: re.Match[str]) -> str:
         return f"wm_{name.replace('-', '_')}" if match[1] else name
 
-    return re.sub(rf"(wm_)?{_PLACEHOLDER}", replacement, text)
+    return re.sub(rf"\b(wm_)?{_PLACEHOLDER}\b", replacement, text)

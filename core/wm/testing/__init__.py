@@ -3,7 +3,7 @@
 It has no entry point, so that installing wm changes no one's tests.
 """
 
-from wm.testing.fixtures import anyio_backend, guarded, home, lacking, project
+from wm.testing.fixtures import anyio_backend, guarded, home, install, lacking, project
 from wm.testing.language import LanguageConformance
 from wm.testing.linter import LinterConformance
 from wm.testing.scratch import WM, Scratch
@@ -18,6 +18,7 @@ __all__ = [
     "anyio_backend",
     "guarded",
     "home",
+    "install",
     "lacking",
     "project",
 ]

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from textwrap import dedent
 from typing import NoReturn
 
 import pytest
@@ -58,6 +61,29 @@ def guarded(project: Scratch) -> Scratch:
     project.run("setup")
     project.correct("app/sync.py", "print('done')", "logger.info('done')", "we never print")
     return project
+
+
+@pytest.fixture
+def install(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[Callable[[str, str], None]]:
+    """`install(name, code)` installs a one-file plugin, for this test and what it runs."""
+    site, modules = tmp_path / "site", []
+    site.mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+
+    def add(name: str, code: str) -> None:
+        info = site / f"wm_{name}-1.0.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: wm-{name}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[wm]\n{name} = wm_{name}\n")
+        (site / f"wm_{name}.py").write_text(dedent(code), "utf-8")
+        monkeypatch.syspath_prepend(site)
+        modules.append(f"wm_{name}")
+
+    yield add
+    for module in modules:
+        sys.modules.pop(module, None)
 
 
 @pytest.fixture

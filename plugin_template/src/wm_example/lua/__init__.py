@@ -1,0 +1,1 @@
+"""Lua. Stored outlines are renewed whenever a file in this folder changes."""
