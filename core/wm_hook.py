@@ -12,14 +12,14 @@ TIME_LIMIT_SECONDS = 8
 ANSWERED = b"+"
 DATA_VARIABLE = "WORLD_MODEL_DB_PATH"
 # A server answers only for a hook that agrees with it on these.
-_SHARED_VARIABLES = (DATA_VARIABLE, "HOME", "XDG_CONFIG_HOME")
+_SHARED_VARIABLES = (DATA_VARIABLE, "WORLD_MODEL_DEBUG", "HOME", "XDG_CONFIG_HOME")
 # Run as `python -c`: were this file gone, a script would exit with 2, which blocks every edit.
 BOOTSTRAP = "import sys; sys.path.append(sys.argv.pop(1)); import wm_hook; wm_hook.main()"
 
 
 def runtime_folder() -> str | None:
     """This user's folder for sockets, if it is there and is theirs alone."""
-    if not hasattr(_socket, "AF_UNIX"):
+    if sys.platform == "win32":
         return None
     # Not TMPDIR: clients give servers and hooks different variables, and socket paths are short.
     folder = f"/tmp/wm-{os.getuid()}"
@@ -70,8 +70,16 @@ def _ask(address: str, request: bytes) -> bytes:
         connection.close()
 
 
+def _is_idle(payload: bytes) -> bool:
+    """Claude Code reports every batch of tool calls, and only a rejection in one matters."""
+    keys = (b'"hook_event_name":"PostToolBatch"', b'"hook_event_name": "PostToolBatch"')
+    return any(key in payload for key in keys) and b"want to proceed" not in payload
+
+
 def run(client: str, folder: str) -> None:
     payload = sys.stdin.buffer.read()
+    if _is_idle(payload):
+        os._exit(0)
     request = b"\0".join((identity(), os.fsencode(client), os.fsencode(folder), payload))
     for address in _sockets(folder):
         answer = _ask(address, request)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, runtime_checkable
 
 from wm.journal import Json
 
 if TYPE_CHECKING:
+    from wm.diagnosis import Diagnosis
     from wm.project import Project
 
 Step = Literal[
@@ -69,6 +70,10 @@ class AgentEvent(NamedTuple):
     """The subagent, which has a context of its own."""
     rejected_command: str = ""
     """In a `rejection` of a command. A rejected edit is in `edits`."""
+    can_tell: bool = True
+    """Whether context reaches the model at this step. If not, wm gives it at the next that can."""
+    gives_original: bool = True
+    """Whether the client supplies `Edit.original`. If not, wm does, with secrets masked."""
 
     @property
     def cause(self) -> Json:
@@ -114,7 +119,57 @@ class Client(Protocol):
         """Register wm, keeping all else and safe to repeat. Returns lines for the user."""
 
     def decode(self, payload: Json) -> AgentEvent | None:
-        """None for an event that wm has no use for."""
+        """None for an event that wm has no use for.
+
+        A command may carry the `edits` and `read` that it holds; plugins get those as events of
+        their own.
+        """
 
     def encode(self, event: AgentEvent | None, reply: Reply) -> str:
         """The hook's standard output. Without an event, only the notice can be delivered."""
+
+
+@runtime_checkable
+class ManagedClient(Client, Protocol):
+    """A client that wm can also detect, examine and leave. Setup always installs any other."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def is_default(self) -> bool:
+        """Whether setup registers it when no client is detected."""
+
+    @property
+    def settings_files(self) -> tuple[str, ...]:
+        """The project's files that can hold wm's registration."""
+
+    def is_present(self, project: Project) -> bool:
+        """Whether this user seems to have the client."""
+
+    def is_registered(self, project: Project) -> bool:
+        """Whether its settings name wm's hook. Runs on the edit path."""
+
+    def was_set_up(self, project: Project) -> bool:
+        """Whether wm was set up for it, however little of that is left."""
+
+    def claims(self, hook: str, payload: Json) -> bool:
+        """Whether this client sent a payload that came through the hook of another name."""
+
+    def preview(self, project: Project, launch: Launch) -> list[str]:
+        """What `install` would change."""
+
+    def uninstall(self, project: Project) -> list[str]:
+        """Remove what `install` added, and nothing else."""
+
+    def self_test(self, project: Project, launch: Launch) -> Diagnosis:
+        """One quick trial of the registered hook."""
+
+    def diagnose(self, project: Project, launch: Launch) -> Iterable[Diagnosis]:
+        """Check the registration. Run only this installation's commands, and record nothing."""
+
+    def last_changed(self, project: Project) -> float:
+        """When its hooks were last set up or edited, in seconds since the epoch."""
+
+    def last_used(self, project: Project) -> float | None:
+        """When the client last wrote a transcript for the project, in seconds since the epoch."""

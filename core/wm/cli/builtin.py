@@ -8,8 +8,7 @@ from functools import partial
 import click
 
 import wm_hook
-from wm import hookspecs
-from wm.cli.commands import command, emit, json_option, table
+from wm.cli.commands import command, emit, json_option
 from wm.cli.plugins import PLUGINS, require_installed
 from wm.errors import WmError
 from wm.project import Project
@@ -24,21 +23,6 @@ def seed(project: Project, force: bool, as_json: bool) -> None:
     """Index the project. Afterwards the index keeps itself up to date."""
     counts = project.seed(force=force)
     emit(as_json, counts.as_json(), [str(counts)])
-
-
-@command()
-@json_option
-def status(project: Project, as_json: bool) -> None:
-    """Show what wm knows about the project."""
-    project.index.refresh()
-    files, symbols = project.index.counts()
-    counts = {"files": files, "symbols": symbols, "rules": 0, "sessions": 0}
-    counts |= project.plugins.collect(hookspecs.wm_status, project=project)
-    counts["events"] = project.journal.storage.count()
-    report = {"project": str(project.root), "memory": str(project.data), **counts}
-    skipped = project.index.skipped()
-    rows = [*report.items(), *(("skipped", f"{path}: {why}") for path, why in skipped.items())]
-    emit(as_json, {**report, "skipped": skipped}, table(rows))
 
 
 @command(section="Run")
@@ -98,4 +82,4 @@ def completion(project: Project, shell: str) -> None:
     shell_complete(root, {}, "wm", COMPLETION_VARIABLE, f"{shell}_source")
 
 
-COMMANDS = (seed, status, PLUGINS, completion, serve, hook)
+COMMANDS = (seed, PLUGINS, completion, serve, hook)

@@ -6,17 +6,19 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 import wm_hook
-from wm import hookspecs
-from wm.agents import AgentEvent, Client, Reply
+from wm import debug, hookspecs
+from wm.agents import AgentEvent, Client, ManagedClient, Reply, Step
 from wm.config import SHARED_FILE
 from wm.errors import WmError, explain
 from wm.files import read_text, write_text
-from wm.journal import content_id
+from wm.hook import arrivals, probes
+from wm.hook.carrying import Carried
+from wm.journal import Json, content_id
 from wm.location import Location, locate
 from wm.operations import operation
 from wm.project import Project
@@ -44,8 +46,9 @@ class _Exchange:
             try:
                 self.reply = self._reply(client_name, payload)
             except Exception as error:
-                self.reply = Reply()
+                debug.log("hook failed", error)
                 current.report(f"checks are off: {explain(error)}")
+                self.reply = Reply()
 
     def _reply(self, client_name: str, payload: bytes) -> Reply:
         home = locate(self._folder, os.environ.get(wm_hook.DATA_VARIABLE))
@@ -56,21 +59,51 @@ class _Exchange:
         self.session = fields.get("session_id")
         project = self._open_project(home)
         self.problems += project.problems
-        clients = project.plugins.collect(hookspecs.wm_clients)
-        self.client = next((each for each in clients if each.name == client_name), None)
-        if self.client is None:
-            raise WmError(f"the plugin for the client `{client_name}` is disabled or missing")
-        self.event = event = self.client.decode(fields)
+        self.client = _sender(project, client_name, fields)
+        self.event = event = self.client.decode(fields) if self.client else None
         if event is None:
             return Reply()
-        if event.step == "session_start":
+        if probes.is_probe(self.session):
+            return probes.rehearse(project, event)
+        arrivals.note(home.data, event)
+        if event.step in ("session_start", "after_edit", "after_command"):
             self.problems += _newly_loosened(project)
         location = _location_of(event, home)
         if location != home:
             project = self._open_project(location)
-        return Reply.merge(
-            project.plugins.collect(hookspecs.wm_agent_event, project=project, event=event)
-        )
+        return Reply.merge(_reply_to(project, part) for part in _parts(event))
+
+
+def _sender(project: Project, name: str, payload: Json) -> Client | None:
+    """Some clients run another's hooks too. None where the sender's own hook will do the work."""
+    clients = project.plugins.collect(hookspecs.wm_clients)
+    for client in clients:
+        if isinstance(client, ManagedClient) and client.claims(name, payload):
+            return None if client.is_registered(project) else client
+    for client in clients:
+        if client.name == name:
+            return client
+    raise WmError(f"the plugin for the client `{name}` is disabled or missing")
+
+
+def _parts(event: AgentEvent) -> Iterator[AgentEvent]:
+    """A command's edits and reads come first, as events of their own."""
+    if event.step in ("before_command", "after_command"):
+        plain = event._replace(text="", result=None, edits=(), read=())
+        if event.edits:
+            step: Step = "before_edit" if event.step == "before_command" else "after_edit"
+            yield plain._replace(step=step, edits=event.edits)
+        if event.read:
+            yield plain._replace(step="after_read", read=event.read)
+        event = event._replace(edits=(), read=())
+    yield event
+
+
+def _reply_to(project: Project, event: AgentEvent) -> Reply:
+    carried = Carried(project, event)
+    event = carried.completed_event()
+    replies = project.plugins.collect(hookspecs.wm_agent_event, project=project, event=event)
+    return carried.deliverable(Reply.merge(replies))
 
 
 def answer(
@@ -84,9 +117,13 @@ def answer(
     if reply is None:
         reply = Reply()
         problems.append(f"checks are off: no answer within {wm_hook.TIME_LIMIT_SECONDS} seconds")
-    if news := [problem for problem in problems if _is_news(problem, exchange)]:
+    if exchange.data and probes.is_probe(exchange.session):
+        probes.leave_receipt(exchange.data, exchange.session, problems)
+    elif news := [problem for problem in problems if _is_news(problem, exchange)]:
         notice = "\n".join(f"wm: {problem}" for problem in news)
         reply = Reply.merge([reply, Reply(notice=notice)])
+    parts = [part for part, text in reply._asdict().items() if text]
+    debug.log(f"hook {client} {exchange.event and exchange.event.step}: {parts or 'silent'}")
     if exchange.client:
         return exchange.client.encode(exchange.event, reply).encode()
     # With no client to word it, use the key that most of them show to the user.

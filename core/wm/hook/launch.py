@@ -13,7 +13,7 @@ from wm.project import Project
 
 def launch_for(project: Project, client: Client) -> Launch:
     overridden = os.environ.get(wm_hook.DATA_VARIABLE)
-    data = [str(project.data)] if overridden else []
+    data = [str(project.location.data)] if overridden else []
     # -E and -P keep the project's variables and folder out of the import path; -S saves time.
     hook = (sys.executable, "-E", "-P", "-S", "-c", wm_hook.BOOTSTRAP)
     return Launch(
@@ -21,9 +21,11 @@ def launch_for(project: Project, client: Client) -> Launch:
             *hook,
             str(Path(wm_hook.__file__).parent),
             client.name,
-            client.folder_variable,
+            client.folder_variable or "-",  # PowerShell drops an empty argument
             *data,
         ),
         server=(sys.executable, "-P", "-m", "wm", "serve"),
-        environment=dict.fromkeys([wm_hook.DATA_VARIABLE] if data else [], str(project.data)),
+        environment=dict.fromkeys(
+            [wm_hook.DATA_VARIABLE] if data else [], str(project.location.data)
+        ),
     )

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
 
 import wm
-from wm_plugins.clients.claude.events import EVENT_NAMES, decode
+from wm.kit.clients.base import DeclaredClient
+from wm_plugins.clients.claude.events import EDIT_TOOLS, REJECTION, decode
+
+_TOOLS = "|".join((*EDIT_TOOLS, "Bash"))
 
 
 @wm.hookimpl
@@ -14,32 +18,58 @@ def wm_clients() -> Iterable[wm.Client]:
     yield ClaudeCode()
 
 
-class ClaudeCode:
+class ClaudeCode(DeclaredClient):
     name = "claude"
+    title = "Claude Code"
     folder_variable = "CLAUDE_PROJECT_DIR"
-
-    def install(self, project: wm.Project, launch: wm.Launch) -> list[str]:
-        from wm_plugins.clients.claude.settings import install
-
-        return install(project, launch)
+    is_default = True
+    next_step = "Start Claude Code here, and approve the server `wm` when it asks."
+    programs = ("claude",)
+    home_signs = project_signs = (".claude",)
+    hooks_files = (".claude/settings.local.json", ".claude/settings.json")
+    are_hooks_private = True
+    events: ClassVar = {
+        "SessionStart": None,
+        "UserPromptSubmit": None,
+        "PreToolUse": _TOOLS,
+        "PostToolUse": f"{_TOOLS}|Read",
+        "PostToolBatch": None,
+        "PostToolUseFailure": "Bash",
+        "Stop": None,
+        "SessionEnd": None,
+    }
+    former_matchers: ClassVar = {"PostToolUse": _TOOLS}
+    takes_args = True
+    servers_file = ".mcp.json"
 
     def decode(self, payload: wm.Json) -> wm.AgentEvent | None:
         return decode(payload)
 
-    def encode(self, event: wm.AgentEvent | None, reply: wm.Reply) -> str:
-        answer: dict[str, object] = {"systemMessage": reply.notice} if reply.notice else {}
-        specific: dict[str, str] = {}
-        if event and event.step == "turn_end":
-            answer |= {"decision": "block", "reason": reply.deny} if reply.deny else {}
-        elif event and event.step != "session_end":
-            if event.step.startswith("before_") and (reply.deny or reply.ask):
-                specific["permissionDecision"] = "deny" if reply.deny else "ask"
-                specific["permissionDecisionReason"] = reply.deny or reply.ask
-            if reply.context:
-                specific["additionalContext"] = reply.context
-            if specific:
-                answer["hookSpecificOutput"] = {
-                    "hookEventName": EVENT_NAMES[event.step],
-                    **specific,
-                }
-        return json.dumps(answer) if answer else ""
+    def claims(self, hook: str, payload: wm.Json) -> bool:
+        return hook == "claude-plugin"
+
+    def sample(self, path: str) -> wm.Json:
+        call = {"tool_name": "Write", "tool_input": {"file_path": path, "content": ""}}
+        return {**call, "tool_calls": [{**call, "tool_response": REJECTION}]}
+
+    def transcripts(self, project: wm.Project) -> Iterable[Path]:
+        from wm_plugins.clients.claude.checks import transcripts
+
+        return transcripts(project)
+
+    def obstacles(self, project: wm.Project) -> Iterable[wm.Diagnosis]:
+        from wm_plugins.clients.claude.checks import obstacles
+
+        return obstacles(project, self)
+
+    def diagnose(self, project: wm.Project, launch: wm.Launch) -> Iterable[wm.Diagnosis]:
+        from wm_plugins.clients.claude.checks import has_plugin, plugin_trial
+
+        if has_plugin(project, self) and not super().was_set_up(project):
+            return [plugin_trial(project, self), *self.obstacles(project)]
+        return super().diagnose(project, launch)
+
+    def was_set_up(self, project: wm.Project) -> bool:
+        from wm_plugins.clients.claude.checks import has_plugin
+
+        return super().was_set_up(project) or has_plugin(project, self)
