@@ -92,22 +92,20 @@ def test_the_same_lesson_merges_and_counts_up(guarded):
     assert guarded.tool("get_constraints", file_path="a.ts")["constraints"] == []
 
 
-def test_a_reversed_correction_ends_the_earlier_rule(guarded):
-    guarded.correct("app/a.py", "logger.info('x')", "print('x')", "always print from now on")
-    assert broken(guarded, "app/a.py", "print(1)\nlogger.info(1)") == [2]
-
-
-def test_one_files_reversal_is_an_exception_and_the_rule_stands(guarded):
-    result = guarded.correct("app/[cli].py", "logger.info(x)", "print(x)", "a CLI writes to stdout")
-    assert "exception" in result["message"]
+def test_an_agent_cannot_end_a_rule_by_reporting_a_reversal(guarded):
     both = "print(1)\nlogger.info(1)"
-    assert (broken(guarded, "app/[cli].py", both), broken(guarded, "app/c.py", both)) == ([], [1])
+    one_file = guarded.correct("app/cli.py", "logger.info(x)", "print(x)", "a CLI writes to stdout")
+    assert "stands until the user" in one_file["message"]
+    guarded.correct("app/a.py", "logger.info('x')", "print('x')", "always print from now on")
+    assert broken(guarded, "app/a.py", both) == [1]
+    old, new = guarded.report("rules", "list")
+    assert (new["status"], new["conflicts"]) == ("proposed", [old["id"]])
+    guarded.run("rules", "confirm", new["id"])
+    assert broken(guarded, "app/a.py", both) == [2]
 
 
-def test_a_swap_that_could_go_either_way_warns_until_it_is_taught_again(project):
+def test_a_reported_correction_is_enforced_at_once(project):
     project.correct("a.py", "t = time.time()", "start = time.monotonic()")
-    assert [x.denies for x in project.check("b.py", "import time\ntime.time()")] == [False]
-    project.correct("c.py", "now = time.time()", "now = time.monotonic()")
     assert broken(project, "b.py", "import time\ntime.time()") == [2]
 
 

@@ -39,7 +39,7 @@ from wm.code.values import (
     sources_of,
 )
 from wm.code.vocabulary import Library, libraries_with
-from wm.config import Setting, user_folder
+from wm.config import user_folder
 from wm.context import Note
 from wm.database import Damaged, Database, emptied, schema_editor, schema_version
 from wm.diagnosis import Diagnosis
@@ -64,9 +64,11 @@ from wm.journal import (
 from wm.masking import mask, mask_text
 from wm.operations import contained, current_operation, operation
 from wm.outcomes import Outcome, OutcomeReader, Tally
+from wm.plugins import PLUGIN_API
 from wm.project import Project
 from wm.projections import Projection, View
 from wm.rules import Correction, Evidence, Learner, Rule, RuleFile, RuleType
+from wm.settings import Setting
 from wm.tools import Tool
 from wm.vcs import git, git_ignores, git_paths
 from wm.version import __version__
@@ -77,6 +79,7 @@ __all__ = [
     "FOREIGN",
     "FORWARDING_KINDS",
     "FUNCTION_KINDS",
+    "PLUGIN_API",
     "TYPE_KINDS",
     "UNKNOWN",
     "AgentEvent",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from wm import hookspecs
@@ -44,9 +45,12 @@ class Finding(NamedTuple):
     """The journal subject behind it, such as a rule's id."""
     details: Json | None = None
     """More keys for `validate_change`."""
+    asks: bool = False
+    """Whether the user must agree to the edit, as to an exception from a rule."""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.description} {self.suggestion}".rstrip()
+        place = f"{self.path}:{self.line}: " if self.path else ""  # a command has none
+        return f"{place}{self.description} {self.suggestion}".rstrip()
 
 
 class Linter(NamedTuple):
@@ -60,10 +64,20 @@ class Check:
     """What checkers are given. They share its snapshots, so each text is parsed once."""
 
     def __init__(
-        self, project: Project, changes: Sequence[Change], command: str | None, thorough: bool
+        self,
+        project: Project,
+        changes: Sequence[Change],
+        command: str | None,
+        thorough: bool,
+        folder: Path | None = None,
+        landed: bool = False,
     ) -> None:
         self.changes = changes
         self.command = command
+        self.folder = folder or project.root
+        """Where the command runs."""
+        self.landed = landed
+        """Whether the changes were made already, by whoever or whatever."""
         self.thorough = thorough
         """Whether slow checkers run too. False while an agent waits on an edit."""
         self.before = Snapshot(project, {change.path: change.before for change in changes})
@@ -76,16 +90,18 @@ def check(
     *,
     command: str | None = None,
     thorough: bool = False,
+    folder: Path | None = None,
+    landed: bool = False,
 ) -> list[Finding]:
     """Findings at the levels that the settings allow, the gravest first."""
-    proposal = Check(project, changes, command, thorough)
+    proposal = Check(project, changes, command, thorough, folder, landed)
     findings = []
     for finding in project.plugins.collect(hookspecs.wm_check, project=project, check=proposal):
         level = project.config.level(finding.source)
         if level == "enforce":
             findings.append(finding)
         elif level == "note":
-            findings.append(finding._replace(denies=False, holds=False))
+            findings.append(finding._replace(denies=False, holds=False, asks=False))
     return sorted(findings, key=lambda f: (not f.denies, not f.holds, f.path, f.line))
 
 

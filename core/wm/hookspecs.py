@@ -1,8 +1,9 @@
 """Every hook that a plugin can implement.
 
 A hook yields what the plugin contributes, or returns None for nothing. Plugins are called one at
-a time, by `tryfirst`, `trylast` and name; one that raises is reported and the others go on. Every
-enabled plugin is imported for every edit, so import anything heavy in the function that needs it.
+a time, by `tryfirst` and `trylast`, wm's own first, then by name; one that raises is reported and
+the others go on. Every enabled plugin is imported for every edit, so import anything heavy in the
+function that needs it.
 """
 
 from __future__ import annotations
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from wm.agents import AgentEvent, Client, Reply
     from wm.checking import Check, Finding, Linter
     from wm.code.language import Language
-    from wm.config import Setting
     from wm.context import Note
     from wm.diagnosis import Diagnosis
     from wm.domains import DomainModel
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from wm.outcomes import OutcomeReader
     from wm.project import Project
     from wm.rules import Learner, RuleFile
+    from wm.settings import Setting
     from wm.tools import Tool
 
 hookspec = pluggy.HookspecMarker("wm")

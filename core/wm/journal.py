@@ -145,9 +145,7 @@ class Journal:
     def erase(self, *subjects: str, author: Author) -> None:
         """Blank everything about subjects, and leave a tombstone in each stream that knew one."""
         known = ((x, subject) for subject in subjects for x in self.storage.streams_about(subject))
-        self.append(
-            *(stream.event(ERASED, subject, {}, author=author) for stream, subject in known)
-        )
+        self.append(*(x.event(ERASED, subject, {}, author=author) for x, subject in known))
 
     def read(self, streams: Sequence[str] | None = None, after: int = 0) -> Iterator[Event]:
         while page := self.storage.read(streams, after, _PAGE):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from wm import debug
 from wm.errors import OutOfTime, explain
 
 Progress = Callable[[int, int], None]
@@ -30,6 +31,7 @@ class Operation:
         """Note a fault that the work goes on without. Every surface shows these."""
         if problem not in self.problems:
             self.problems.append(problem)
+            debug.log(problem)
 
 
 _current: ContextVar[Operation | None] = ContextVar("operation", default=None)
@@ -55,4 +57,5 @@ def contained(plugin: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
+        debug.log(f"plugin {plugin} failed", error)
         current_operation().report(f"plugin {plugin} failed: {explain(error)}")

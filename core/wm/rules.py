@@ -66,8 +66,7 @@ class Evidence(NamedTuple):
     """Such as `correction`, `prompt`, `rejection`, `edit`, `review`, `model` or `import`."""
     standing: Literal["stated", "inferred", "proposed"]
     """`stated`: a person meant it as a lesson, so it is enforced at once. `inferred`: it warns
-    until it recurs or is confirmed, unless the rule `is_stated`. `proposed`: it does nothing
-    until it is confirmed."""
+    until it recurs or is confirmed. `proposed`: it does nothing until it is confirmed."""
     where: str = ""
     """A link, or a path and line."""
     session: str | None = None

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from wm.files import Unreadable, decode, read_bytes, stamp
-from wm.operations import current_operation
 
 
 class Language(NamedTuple):
@@ -71,15 +70,7 @@ def _holds(folder: str, pattern: str, folder_stamp: str | None) -> bool:
 class Languages:
     def __init__(self, languages: Iterable[Language]) -> None:
         self.all = list(languages)
-        self._by_suffix: dict[str, Language] = {}
-        for language in self.all:
-            for suffix in language.suffixes:
-                first = self._by_suffix.setdefault(suffix, language)
-                if first is not language:
-                    current_operation().report(
-                        f"languages {first.name} and {language.name} both claim {suffix}; "
-                        f"{first.name} is used"
-                    )
+        self._by_suffix = {suffix: each for each in self.all for suffix in each.suffixes}
         folders = [x.partition("/") for each in self.all for x in each.dependency_folders]
         self.dependency_folders = {name for name, _, proof in folders if not proof}
         self._proofs = [(f"/{name}/", proof) for name, _, proof in folders if proof]

@@ -44,6 +44,10 @@ class Resolver(Evaluator):
         """Whether a name needs no import or definition."""
         return bool(found(self.global_name(name, source, "value")))
 
+    def comes_with_language(self, module: str) -> bool:
+        """Whether a module, as an import spells it, comes with the language."""
+        return False
+
     def is_accessible(self, member: Value, at: Place) -> bool:
         return True
 

@@ -1,8 +1,11 @@
 """What several plugins share. The rest of the core never imports it."""
 
 from wm.code.packing import words_in
+from wm.kit.arguments import Arguments, is_object
 from wm.kit.cataloguing import FileCatalogue
 from wm.kit.describing import alternatives, describe_owner
+from wm.kit.excerpts import Excerpt, readings
+from wm.kit.imports import Import, imports_in, is_within, module_key
 from wm.kit.naming import nearest
 from wm.kit.outliner import Outliner, grammar, handles
 from wm.kit.paths import join
@@ -13,15 +16,25 @@ from wm.kit.services.history import Commit, Fix, FixBook, History
 from wm.kit.services.outcomes import OutcomeLog
 from wm.kit.services.rules import Lesson, RuleBook
 from wm.kit.shell import ShellCommand, shell_commands
-from wm.kit.syntax import syntax_tree, text_of, tokens
+from wm.kit.syntax import (
+    grammar_of,
+    is_keyword,
+    syntax_tree,
+    text_of,
+    token_after,
+    tokens,
+    tokens_on_line,
+)
 from wm.kit.telling import listed
 from wm.kit.usage import Usage, usages
 
 __all__ = [
     "AgentChange",
+    "Arguments",
     "Commit",
     "DecisionLog",
     "EditLog",
+    "Excerpt",
     "Fact",
     "FactBook",
     "FileCatalogue",
@@ -29,6 +42,7 @@ __all__ = [
     "Fix",
     "FixBook",
     "History",
+    "Import",
     "Lesson",
     "OutcomeLog",
     "Outliner",
@@ -38,15 +52,24 @@ __all__ = [
     "alternatives",
     "describe_owner",
     "grammar",
+    "grammar_of",
     "handles",
+    "imports_in",
+    "is_keyword",
+    "is_object",
+    "is_within",
     "join",
     "listed",
     "mentions",
+    "module_key",
     "nearest",
+    "readings",
     "shell_commands",
     "syntax_tree",
     "text_of",
+    "token_after",
     "tokens",
+    "tokens_on_line",
     "usages",
     "words_in",
 ]

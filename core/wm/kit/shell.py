@@ -27,6 +27,7 @@ _WRAPPERS = {
 }
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _WRAPPER_ARGUMENT = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?", re.DOTALL)
+_IN_PLACE = re.compile(r"-[a-zA-Z]{0,2}i|--in-place")
 _MAX_NESTING = 4
 
 
@@ -40,6 +41,23 @@ class ShellCommand(NamedTuple):
     is_piped: bool = False
     """Whether another program reads its output."""
     is_background: bool = False
+    wrappers: tuple[str, ...] = ()
+    """The words that were left out in front."""
+
+    @property
+    def changed_files(self) -> list[str]:
+        """Those that it plainly writes or removes, as `folder` names them."""
+        arguments = self.words[1:]
+        files = [each for each in arguments if not each.startswith("-")]
+        if self.program in ("sed", "perl") and any(map(_IN_PLACE.match, arguments)):
+            files = files[1:]
+        elif self.program in ("cp", "install", "ln"):
+            files = files[-1:]
+        elif self.program == "git" and files[:1] in (["rm"], ["mv"]):
+            files = files[1:]
+        elif self.program not in ("rm", "mv", "tee", "touch", "truncate"):
+            files = []
+        return [posixpath.normpath(posixpath.join(self.folder, x)) for x in (*files, *self.writes)]
 
     @property
     def program(self) -> str:
@@ -65,7 +83,10 @@ def _commands(line: str, folder: str, depth: int) -> Iterator[ShellCommand]:
         if node.type in ("subshell", "command_substitution"):
             folders.append((node.end_byte, folders[-1][1]))
         elif node.type == "command":
-            command = around._replace(words=_unwrapped(_words(node)), folder=folders[-1][1])
+            words = _words(node)
+            own = _unwrapped(words)
+            wrappers = tuple(words[: len(words) - len(own)])
+            command = around._replace(words=own, folder=folders[-1][1], wrappers=wrappers)
             if command.program in ("cd", "pushd") and len(command.words) > 1:
                 there = posixpath.normpath(posixpath.join(command.folder, command.words[-1]))
                 folders[-1] = (folders[-1][0], there)

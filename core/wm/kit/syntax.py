@@ -10,6 +10,7 @@ from wm.code.language import Language, load
 from wm.kit.outliner import Outliner
 
 if TYPE_CHECKING:
+    from tree_sitter import Language as Grammar
     from tree_sitter import Node
 
 
@@ -18,6 +19,11 @@ def syntax_tree(language: Language, path: str, text: str) -> Node | None:
     """The root of a text's tree; None for a language that is not built on `Outliner`."""
     outliner = load(language.outliner)(text, language.suffix_of(path))
     return outliner.parse() if isinstance(outliner, Outliner) else None
+
+
+def grammar_of(language: Language, path: str) -> Grammar | None:
+    outliner = load(language.outliner)("", language.suffix_of(path))
+    return outliner.choose_grammar() if isinstance(outliner, Outliner) else None
 
 
 def tokens(node: Node) -> Iterator[Node]:
@@ -35,3 +41,37 @@ def tokens(node: Node) -> Iterator[Node]:
 
 def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
+
+
+def tokens_on_line(root: Node, line: int) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if not node.children:
+            yield node
+        pending += [x for x in node.children[::-1] if x.start_point[0] < line <= x.end_point[0] + 1]
+
+
+def node_after(node: Node) -> Node | None:
+    """The largest node that starts with the next token."""
+    following: Node | None = node
+    while following and (following is node or following.is_extra):
+        while following.next_sibling is None and following.parent:
+            following = following.parent
+        following = following.next_sibling
+    return following
+
+
+def token_after(node: Node) -> str:
+    following = node_after(node)
+    return text_of(next(tokens(following), following)) if following else ""
+
+
+def is_keyword(token: Node) -> bool:
+    """Whether a token is the grammar's own word or sign, and not a name or part of a literal."""
+    if token.child_count:
+        return False
+    if not token.is_named:
+        parent = token.parent
+        return not (parent and ("identifier" in parent.type or "string" in parent.type))
+    return token.type == text_of(token).lower() or token.type == "asterisk"

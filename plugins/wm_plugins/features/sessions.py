@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sqlite3
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import wm
+from wm.kit import EditLog
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 SESSIONS = wm.Stream("sessions")
 _DIFF_LINES = 400
 _DIFF_WIDTH = 500
+_LONGEST_HOOK_SECONDS = 10
 
 EventType = Literal[
     "file_edit",
@@ -73,14 +76,17 @@ def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> None:
     if event.step in ("session_start", "session_end"):
         type = "session.started" if event.step == "session_start" else "session.ended"
         project.journal.append(record(type, {"client": event.client, "reason": event.text}))
-    elif event.step == "after_edit" and (bodies := list(_edits(project, event))):
-        keyed = ((body, event.tool_use and f"{event.tool_use} {body['path']}") for body in bodies)
-        project.journal.append(*(record("file.edited", body, key) for body, key in keyed))
+    elif event.step in ("after_edit", "after_command") and (edits := [*_edits(project, event)]):
+        project.journal.append(*(record("file.edited", body, key) for body, key in edits))
 
 
-def _edits(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Json]:
-    from difflib import unified_diff
-
+def _edits(project: wm.Project, event: wm.AgentEvent) -> Iterable[tuple[wm.Json, str | None]]:
+    """The body of an event for each changed file, with a key against recording it twice."""
+    if event.step == "after_command" and (log := project.service(EditLog)):
+        for each in log.agent_changes(time.time() - _LONGEST_HOOK_SECONDS):
+            if each.by_command and each.session == event.session:
+                path = each.change.path
+                yield {"path": path, "diff": _diff(each.change)}, f"{each.time} {path}"
     for edit in event.edits:
         if not project.contains(edit.path):
             continue
@@ -88,12 +94,17 @@ def _edits(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Json]:
         # Other files, such as .env, hold secrets in shapes that no mask knows.
         if project.languages.of(body["path"]):
             with suppress(wm.Unreadable):
-                change = project.change(edit, landed=True)
-                # Masked whole, since a hunk can cut a secret off from what marks it as one.
-                before, after = (wm.mask_text(text or "").split("\n") for text in change[1:])
-                lines = islice(unified_diff(before, after, n=1, lineterm=""), 2, _DIFF_LINES)
-                body["diff"] = "\n".join(line[:_DIFF_WIDTH] for line in lines)
-        yield body
+                body["diff"] = _diff(project.change(edit, landed=True))
+        yield body, event.tool_use and f"{event.tool_use} {body['path']}"
+
+
+def _diff(change: wm.Change) -> str:
+    from difflib import unified_diff
+
+    # Masked whole, since a hunk can cut a secret off from what marks it as one.
+    before, after = (wm.mask_text(text or "").split("\n") for text in change[1:])
+    lines = islice(unified_diff(before, after, n=1, lineterm=""), 2, _DIFF_LINES)
+    return "\n".join(line[:_DIFF_WIDTH] for line in lines)
 
 
 def record_event(

@@ -12,7 +12,7 @@ from wm.rules import Correction, Evidence, Rule
 class Lesson(NamedTuple):
     """What teaching did to one rule."""
 
-    outcome: Literal["learned", "repeated", "proposed", "narrowed", "retired", "rejected"]
+    outcome: Literal["learned", "repeated", "proposed", "retired", "rejected"]
     rule: Rule
     message: str = ""
     """One line for the user."""

@@ -12,12 +12,13 @@ if TYPE_CHECKING:
     import sqlite_utils
 
 GUARD = wm.Stream("guard")
-_COLUMNS = ("subject", "session", "tool_use", "attempt", "outcome", "path", "rule")
+_OUTCOMES = ("denied", "asked", "accepted", "held", "noted")
+_COLUMNS = ("subject", "session", "tool_use", "time", "attempt", "outcome", "path", "rule", "line")
 
 
 class Findings(wm.Projection):
     name = "findings"
-    version = 1
+    version = 2
     streams = (GUARD.name,)
 
     def create(self, db: sqlite_utils.Database) -> None:
@@ -28,9 +29,9 @@ class Findings(wm.Projection):
     def fold(self, db: sqlite3.Connection, event: wm.Event) -> None:
         body = event.body
         if event.type == "finding.raised":
-            where = (event.subject, event.session, event.cause.get("tool_use"))
-            row = (*where, *(body[key] for key in _COLUMNS[3:]))
-            db.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            where = (event.subject, event.session, event.cause.get("tool_use"), event.time)
+            row = (*where, *(body[key] for key in _COLUMNS[4:]))
+            db.execute("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         elif event.type == "findings.accepted":
             db.execute(
                 "UPDATE findings SET outcome = 'accepted'"
@@ -57,7 +58,7 @@ class Log:
         events = [
             GUARD.event(
                 "finding.raised",
-                finding.subject or finding.path,
+                finding.subject or finding.path or finding.rule,
                 {"outcome": outcome, "attempt": attempt}
                 | {key: getattr(finding, key) for key in ("source", "rule", "path", "line")},
                 author="wm",
@@ -100,12 +101,24 @@ class Log:
         sql = "SELECT count(*) FROM findings WHERE subject = ?"
         return int(self._project.view(Findings).rows(sql, subject)[0][0])
 
+    def last_found(self, subject: str) -> str | None:
+        sql = "SELECT max(time) FROM findings WHERE subject = ?"
+        time: str | None = self._project.view(Findings).rows(sql, subject)[0][0]
+        return time
+
+    def exceptions_to(self, subject: str) -> list[str]:
+        rows = self._where("subject = ? AND outcome = 'accepted'", subject)
+        return [f"{row['path']}:{row['line']}" if row["path"] else "a command" for row in rows]
+
     def findings_by_path(self) -> dict[str, int]:
-        sql = "SELECT path, count(*) FROM findings GROUP BY path"
+        sql = "SELECT path, count(*) FROM findings WHERE path != '' GROUP BY path"
         return {row[0]: row[1] for row in self._project.view(Findings).rows(sql)}
 
-    def count(self) -> int:
-        return int(self._project.view(Findings).rows("SELECT count(*) FROM findings")[0][0])
+    def counts(self) -> dict[str, int]:
+        """Of all findings, and by what came of them."""
+        sql = "SELECT outcome, count(*) FROM findings GROUP BY outcome"
+        found = {row[0]: row[1] for row in self._project.view(Findings).rows(sql)}
+        return {"findings": sum(found.values()), **{x: found.get(x, 0) for x in _OUTCOMES}}
 
     def _where(self, condition: str, *parameters: object) -> list[sqlite3.Row]:
         return self._project.view(Findings).rows(

@@ -3,48 +3,78 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import wm
+from wm.kit import AgentChange
+from wm_plugins.features.guard.authorship import Authorship
+from wm_plugins.features.guard.scratchpad import KEPT_FOR_SECONDS, scratchpad
 from wm_plugins.features.guard.worktree import Worktree
 
-_SCHEMA = 1
-_ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
-_database = cache(wm.Database)
+_CHANGES_KEPT = 300
+
+
+class Edits:
+    """The `wm.kit.EditLog` service."""
+
+    def __init__(self, project: wm.Project) -> None:
+        self._project = project
+
+    def agent_changes(self, since: float) -> list[AgentChange]:
+        with scratchpad(self._project) as db:
+            rows = db.execute(
+                "SELECT session, time, by_command, path, before, after FROM changes"
+                " WHERE checkout = ? AND time >= ? ORDER BY rowid",
+                (os.fsencode(self._project.root), since),
+            ).fetchall()
+        return [
+            AgentChange(session, when, wm.Change(os.fsdecode(path), *texts), bool(by_command))
+            for session, when, by_command, path, *texts in rows
+        ]
 
 
 def follow(project: wm.Project, event: wm.AgentEvent) -> None:
-    with _scratch(project) as db:
-        worktree = Worktree(project, db)
+    with scratchpad(project) as db:
+        worktree, authorship = Worktree(project, db), Authorship(project, db)
         if event.step == "before_command":
             worktree.look()
+            authorship.expect(event)
             return
         is_command = event.step == "after_command"
         changes = (
             worktree.changes_by(event.text) if is_command else _edits(project, event, worktree)
         )
         for change in changes:
-            _add(db, (event.session, os.fsencode(project.root), os.fsencode(change.path)), change)
+            where = (os.fsencode(project.root), os.fsencode(change.path))
+            row = (event.session, time.time(), *where, is_command, change.before, change.after)
+            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, 1, ?, ?)", row)
+            authorship.credit(event.session, change)
+        if is_command:
+            authorship.follow_command()
+        authorship.settle(event)
 
 
 def still_standing(project: wm.Project, session: str) -> list[wm.Finding]:
-    """What the session's own changes have introduced and not mended. The turn is then forgotten."""
-    with _scratch(project) as db:
+    """What the session's own changes have introduced and not mended. The turn is then over."""
+    with scratchpad(project) as db:
         rows = db.execute(
-            "SELECT checkout, path, before, after FROM changes WHERE session = ? ORDER BY rowid",
+            "SELECT checkout, path, before, after FROM changes WHERE session = ? AND is_open"
+            " ORDER BY rowid",
             (session,),
         ).fetchall()
-        abandoned = time.time() - _ABANDONED_AFTER_SECONDS
-        db.execute("DELETE FROM changes WHERE session = ? OR time < ?", (session, abandoned))
+        db.execute("UPDATE changes SET is_open = 0 WHERE session = ? AND is_open", (session,))
+        db.execute(
+            "DELETE FROM changes WHERE time < ?"
+            " OR NOT is_open AND rowid <= (SELECT max(rowid) FROM changes) - ?",
+            (time.time() - KEPT_FOR_SECONDS, _CHANGES_KEPT),
+        )
     by_checkout: dict[Path, list[wm.Change]] = {}
     for checkout, path, before, after in rows:
         change = wm.Change(os.fsdecode(path), before, after)
-        by_checkout.setdefault(Path(os.fsdecode(checkout)), []).append(change)
+        _add(by_checkout.setdefault(Path(os.fsdecode(checkout)), []), change)
     return [
         finding
         for root, changes in by_checkout.items()
@@ -68,9 +98,13 @@ def _recheck(project: wm.Project, own: list[wm.Change]) -> Iterator[wm.Finding]:
         stretches, now = [change for change in own if change.path == path], whole[path].after
         if len(stretches) == 1 and stretches[0].after == (now and wm.mask_text(now)):
             return None
-        return {x.rule for each in stretches for x in wm.check(project, [each], thorough=True)}
+        return {
+            x.rule
+            for each in stretches
+            for x in wm.check(project, [each], thorough=True, landed=True)
+        }
 
-    for finding in wm.check(project, changes, thorough=True):
+    for finding in wm.check(project, changes, thorough=True, landed=True):
         if finding.holds and ((rules := own_rules(finding.path)) is None or finding.rule in rules):
             yield finding
 
@@ -97,46 +131,15 @@ def _edits(project: wm.Project, event: wm.AgentEvent, worktree: Worktree) -> Ite
     for edit in event.edits:
         if project.contains(edit.path) and project.languages.of(edit.path.name):
             path = project.relative(edit.path)
-            original = edit.original and wm.mask_text(edit.original.replace("\r\n", "\n"))
+            original = edit.original and wm.mask_text(wm.normalise(edit.original))
             before = worktree.last_seen(path) if original is None else original
             yield wm.Change(path, before, worktree.note(path))
 
 
-def _add(db: sqlite3.Connection, key: tuple[object, ...], change: wm.Change) -> None:
-    """A change that starts where the session's last one ended extends it."""
-    extended = db.execute(
-        "UPDATE changes SET after = ? WHERE after IS ? AND rowid ="
-        " (SELECT max(rowid) FROM changes WHERE session = ? AND checkout = ? AND path = ?)",
-        (change.after, change.before, *key),
-    )
-    if not extended.rowcount:
-        row = (*key, change.before, change.after, time.time())
-        db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", row)
-
-
-@contextmanager
-def _scratch(project: wm.Project) -> Iterator[sqlite3.Connection]:
-    """Masked texts that matter only until a turn ends, so they are not in the journal."""
-    database = _database(project.data / "turns.db")
-    try:
-        with database.write() as db:
-            if wm.schema_version(db) != _SCHEMA:
-                _create(db)
-            yield db
-    except wm.Damaged as damage:
-        if damage.path == database.path:
-            database.discard()
-        raise
-
-
-def _create(db: sqlite3.Connection) -> None:
-    editor = wm.schema_editor(db)
-    for table in editor.tables:
-        table.drop()
-    file = {"checkout": bytes, "path": bytes}
-    editor.table("heads").create({"checkout": bytes, "head": str}, pk="checkout")
-    editor.table("seen").create({**file, "stamp": str, "text": str}, pk=tuple(file))
-    editor.table("changes").create(
-        {"session": str, **file, "before": str, "after": str, "time": float}
-    )
-    db.execute(f"PRAGMA user_version = {_SCHEMA}")
+def _add(stretches: list[wm.Change], change: wm.Change) -> None:
+    """A change that starts where the session's last one to that file ended extends it."""
+    last = max((n for n, each in enumerate(stretches) if each.path == change.path), default=None)
+    if last is not None and stretches[last].after == change.before:
+        stretches[last] = stretches[last]._replace(after=change.after)
+    else:
+        stretches.append(change)

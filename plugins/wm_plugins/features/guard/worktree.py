@@ -90,6 +90,19 @@ class Worktree:
             return None
         return text and wm.mask_text(text)
 
+    def came_from_git(self, path: str, since: float) -> bool:
+        """Whether a pull, checkout, stash or restore gave a file its text, after a given time."""
+        if not self._project.location.git_dir or not self._is_known_to_git(path):
+            return False
+        root = self._project.root
+        moves = wm.git(root, "log", "-g", "-n50", "--date=unix", "--format=%gd %gs", ok=(0, 128))
+        for when, action in re.findall(r"@\{(\d+)\} (.*)", os.fsdecode(moves)):
+            if int(when) >= int(since) and not action.startswith("commit"):
+                return True
+        blob = wm.git(root, "hash-object", "--no-filters", "--", path).decode().strip()
+        older = ("--all", f"--until={int(since)}", f"--find-object={blob}", "--format=%h", "-n1")
+        return bool(wm.git(root, "--literal-pathspecs", "log", "-s", *older, "--", path))
+
     def _save(self, status: _Status) -> None:
         stamps = self._stamps()
         gone = [(self._checkout, os.fsencode(path)) for path in stamps.keys() - status.unsaved]

@@ -1,30 +1,32 @@
-"""Rules: learned from corrections, told to the agent, and checked on every edit."""
+"""Rules: learned from corrections and the user's words, and checked on every edit and command."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import wm
-from wm.kit import listed
-from wm_plugins.features.rules.book import Book
-from wm_plugins.features.rules.matching import violations
 
 if TYPE_CHECKING:
     import click
 
-_RULES_IN_A_BRIEFING = 12
+    from wm_plugins.features.rules.book import Book
+
+
+def _book(project: wm.Project) -> Book:
+    from wm_plugins.features.rules.book import Book
+
+    return Book(project)
 
 
 @wm.hookimpl
 def wm_services(project: wm.Project) -> Iterable[object]:
-    yield Book(project)
+    yield _book(project)
 
 
 @wm.hookimpl
 def wm_status(project: wm.Project) -> Iterable[tuple[str, int]]:
-    yield "rules", len(Book(project).rules_in_force())
+    yield "rules", len(_book(project).rules_in_force())
 
 
 @wm.hookimpl
@@ -44,41 +46,35 @@ def wm_commands() -> Iterable[click.Command]:
 
 @wm.hookimpl(tryfirst=True)  # before slower checkers can use up the time
 def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
-    book = Book(project)
-    for change in check.changes:
-        for rule, call in violations(book.triggered_by, check, change):
-            count = book.violation_count(rule) + 1
-            is_error = rule.severity == "error"
-            yield wm.Finding(
-                source="world_model",
-                rule=rule.name,
-                severity=rule.severity,
-                path=change.path,
-                line=call.line,
-                description=f"`{call.written}` breaks rule {rule.id}. {_quoted(rule)}",
-                suggestion=rule.instead and f"Use `{rule.instead}` instead.",
-                denies=is_error,
-                holds=is_error,
-                subject=rule.id,
-                details={
-                    "type": rule.type,
-                    "violation_count": count,
-                    "enforcement_summary": f"Broken {count} times, corrections included.",
-                },
-            )
+    from wm_plugins.features.rules.enforcing import Enforcer
+
+    return Enforcer(project, check).findings()
+
+
+@wm.hookimpl(tryfirst=True)  # so that a briefing on the same event has what was just learned
+def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Reply]:
+    if event.step in ("prompt", "rejection") and event.text.strip():
+        from wm_plugins.features.rules.listening import listen
+
+        yield listen(project, event)
 
 
 @wm.hookimpl
-def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Reply]:
-    if event.step == "session_start" and (rules := Book(project).rules_in_force()):
-        lines = listed([_quoted(rule) for rule in rules], _RULES_IN_A_BRIEFING)
-        yield wm.Reply(
-            context=f"wm checks every edit against these rules, learned from the user's "
-            f"corrections (get_constraints has them all):\n{lines}"
-        )
+def wm_context(project: wm.Project, path: str | None) -> Iterable[wm.Note]:
+    from wm_plugins.features.rules.reporting import notes
+
+    return notes(project, path)
 
 
-def _quoted(rule: wm.Rule) -> str:
-    """Stored words stay a quotation, so that they cannot pass for wm's own."""
-    reason = json.dumps(rule.reason[:300], ensure_ascii=False)
-    return f"{rule.description} Reason given: {reason}." if rule.reason else rule.description
+@wm.hookimpl
+def wm_setup(project: wm.Project) -> Iterable[str]:
+    from wm_plugins.features.rules.reporting import rules_from_files
+
+    return rules_from_files(project)
+
+
+@wm.hookimpl
+def wm_doctor(project: wm.Project) -> Iterable[wm.Diagnosis]:
+    from wm_plugins.features.rules.reporting import diagnosis
+
+    yield diagnosis(project)

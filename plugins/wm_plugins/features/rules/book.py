@@ -1,121 +1,181 @@
-"""Keeps rules in the journal, and finds those that a file could break."""
+"""All of a project's rules, from the journal and from its files."""
 
 from __future__ import annotations
 
-import json
-import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import wm
-from wm.kit import FindingLog
-from wm_plugins.features.rules.matching import triggers
-from wm_plugins.features.rules.reconciling import Lesson, reconcile
+from wm.kit import FindingLog, Lesson
+from wm_plugins.features.rules.files import SHARED, Files
+from wm_plugins.features.rules.kinds import applies
+from wm_plugins.features.rules.kinds.kind import covers
+from wm_plugins.features.rules.ledger import INFERRED, PROPOSED, RULES, STATED, Entry, Ledger
+from wm_plugins.features.rules.reconciling import reverses, rivals
 
 if TYPE_CHECKING:
-    import sqlite_utils
+    from wm_plugins.features.rules.teaching import Teacher
 
-RULES = wm.Stream("rules", shareable=True)
-CORRECTIONS = wm.Stream("corrections")
-
-
-class Rules(wm.Projection):
-    """The latest event by clock wins and counts add up, so the order of events does not matter."""
-
-    name = "rules"
-    version = 1
-    streams = (RULES.name,)
-
-    def create(self, db: sqlite_utils.Database) -> None:
-        columns = {"id": str, "rule": str, "learned": str, "retired": str, "lessons": int}
-        db.table("rules").create(
-            columns, pk="id", defaults={"learned": "", "retired": "", "lessons": 0}
-        )
-        db.table("triggers").create({"name": str, "rule": str}, pk=("name", "rule"))
-
-    def fold(self, db: sqlite3.Connection, event: wm.Event) -> None:
-        values = {"id": event.subject, "order": f"{event.clock:020} {event.id}"}
-        db.execute("INSERT OR IGNORE INTO rules (id) VALUES (:id)", values)
-        if event.type == "rule.retired":
-            db.execute("UPDATE rules SET retired = max(retired, :order) WHERE id = :id", values)
-        elif event.type in ("rule.learned", "rule.narrowed"):
-            db.execute(
-                "UPDATE rules SET lessons = lessons + :taught, learned = max(learned, :order),"
-                " rule = iif(:order > learned, :rule, rule) WHERE id = :id",
-                {**values, "rule": json.dumps(event.body), "taught": event.type == "rule.learned"},
-            )
-            names = triggers(event.body["match"])
-            db.executemany(
-                "INSERT OR IGNORE INTO triggers VALUES (?, ?)", [(x, event.subject) for x in names]
-            )
-
-    def forget(self, db: sqlite3.Connection, subject: str) -> None:
-        db.execute("DELETE FROM rules WHERE id = ?", (subject,))
-        db.execute("DELETE FROM triggers WHERE rule = ?", (subject,))
+_STATUS = {PROPOSED: "proposed", INFERRED: "inferred", STATED: "stated"}
 
 
 class Book:
-    """Also the `wm.kit.RuleBook` service."""
+    """Also the `wm.kit.RuleBook` service. Lives for one question."""
 
     def __init__(self, project: wm.Project) -> None:
         self._project = project
 
-    def rules_in_force(self) -> list[wm.Rule]:
-        """The most often taught first, then the newest."""
-        return self._select("ORDER BY lessons DESC, learned DESC")
+    @cached_property
+    def files(self) -> Files:
+        return Files(self._project)
 
-    def triggered_by(self, names: Collection[str]) -> list[wm.Rule]:
-        return self._select(
-            "AND id IN (SELECT rule FROM triggers WHERE name IN (SELECT value FROM json_each(?)))",
-            json.dumps(list(names)),
-        )
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger(self._project)
+
+    @cached_property
+    def _all(self) -> dict[str, Entry]:
+        entries = self._joined(self._ledger.entries(), self.files.all(), None)
+        by_id: dict[str, Entry] = {}
+        for entry in entries:
+            if entry.rule.id not in by_id or not by_id[entry.rule.id].is_in_force:
+                by_id[entry.rule.id] = entry
+        return by_id
+
+    def entries(self) -> list[Entry]:
+        return list(self._all.values())
+
+    def entries_above(self, path: str | None) -> list[Entry]:
+        """Without the rule files in other folders, so that the tree need not be walked."""
+        return self._joined(self._ledger.entries(), self.files.above([path or ""]), None)
+
+    def rules_in_force(self) -> list[wm.Rule]:
+        return [entry.rule for entry in self.entries() if entry.is_in_force]
+
+    def proposed_rules(self) -> list[wm.Rule]:
+        return [entry.rule for entry in self.entries() if not entry.is_in_force]
+
+    def rules_for(self, path: str) -> list[wm.Rule]:
+        language = self._project.languages.of(path)
+        entries = self.entries_above(path)
+        rules = {
+            x.rule.id: x.rule
+            for x in entries
+            if x.is_in_force and _concerns(x.rule, path, language)
+        }
+        return list(rules.values())
+
+    def triggered_by(self, words: Collection[str], paths: Iterable[str]) -> list[wm.Rule]:
+        """Those in force that a text with these words could break, at one of these paths."""
+        entries = self._joined(self._ledger.triggered_by(words), self.files.above(paths), words)
+        return [entry.rule for entry in entries if entry.is_in_force]
 
     def violation_count(self, rule: wm.Rule) -> int:
-        lessons = self._project.view(Rules).rows("SELECT lessons FROM rules WHERE id = ?", rule.id)
         log = self._project.service(FindingLog)
-        return sum(row[0] for row in lessons) + (log.times_found(rule.id) if log else 0)
+        return len(self._ledger.evidence(rule.id)) + (log.times_found(rule.id) if log else 0)
 
-    def learn(self, correction: wm.Correction, session: str | None, given: wm.Json) -> list[Lesson]:
-        """Record a correction and all that follows from it, as one action."""
-        rules: dict[str, wm.Rule] = {}
-        for learner in self._project.plugins.collect(wm.hookspecs.wm_learners):
-            with wm.contained(learner.name):
-                rules |= {rule.id: rule for rule in learner.learn(self._project, correction)}
-        subject = next(iter(rules), None) or wm.content_id(correction)[:12]
-        body = {"path": correction.path, "reason": correction.reason, **given}
-        recorded = CORRECTIONS.event(
-            "correction.made", subject, body, author="human", session=session
+    def describe(self, rule: wm.Rule) -> wm.Json:
+        entry, log = self._all.get(rule.id), self._project.service(FindingLog)
+        evidence = [
+            {
+                "source": x["source"],
+                "where": x["place"],
+                **{k: x[k] for k in ("time", "session", "event")},
+            }
+            for x in self._ledger.evidence(rule.id)
+        ]
+        return {
+            "id": rule.id,
+            "rule_name": rule.name,
+            **{key: getattr(rule, key) for key in ("kind", "type", "description", "reason")},
+            **{key: getattr(rule, key) for key in ("language", "scope", "severity", "match")},
+            "status": _STATUS[entry.standing] if entry else "retired",
+            "is_stated": bool(entry and entry.standing == STATED),
+            "file": entry and entry.file,
+            "violation_count": self.violation_count(rule),
+            "exceptions": log.exceptions_to(rule.id) if log else [],
+            "created_at": evidence[0]["time"] if evidence else None,
+            "last_violated": log.last_found(rule.id) if log else None,
+            "examples": [{"incorrect": rule.wrong, "correct": rule.right}],
+            "evidence": evidence,
+            "conflicts": [x.id for x in self._rivals.get(rule.id, ())],
+        }
+
+    def learn(
+        self, correction: wm.Correction, evidence: wm.Evidence, given: wm.Json | None = None
+    ) -> list[Lesson]:
+        return self._teacher(evidence).learn(correction, given)
+
+    def teach(self, rules: Iterable[wm.Rule], evidence: wm.Evidence) -> list[Lesson]:
+        return self._teacher(evidence).teach(rules)
+
+    def named(self, id_or_name: str) -> list[Entry]:
+        entries = [x for x in self.entries() if id_or_name in (x.rule.id, x.rule.name)]
+        by_prefix = [x for x in self.entries() if x.rule.id.startswith(id_or_name)]
+        if not entries and (len(by_prefix) != 1 or len(id_or_name) < 4):
+            raise wm.WmError(f"No rule is called {id_or_name}. See `wm rules list`.")
+        return entries or by_prefix
+
+    def confirm(self, id_or_name: str) -> list[wm.Rule]:
+        """Make a rule the user's own, and retire those that it reverses."""
+        rules = [
+            rule._replace(severity="info" if rule.kind == "advice" else "error")
+            for rule, _, _ in self.named(id_or_name)
+        ]
+        ended = [x for x in self.rules_in_force() if any(reverses(rule, x) for rule in rules)]
+        confirmed = (
+            RULES.event("rule.confirmed", x.id, x._asdict(), author="human") for x in rules
         )
-        lessons: list[Lesson] = []
-
-        def events() -> Iterator[wm.Event]:
-            in_force = self.rules_in_force()
-            lessons[:] = [
-                x for rule in rules.values() for x in reconcile(rule, in_force, correction.path)
-            ]
-            yield recorded
-            for outcome, rule in lessons:
-                body = {} if outcome == "retired" else rule._asdict()
-                cause = {"event": recorded.id}
-                yield RULES.event(
-                    f"rule.{outcome}", rule.id, body, author="human", session=session, cause=cause
-                )
-
-        self._project.view(Rules).decide(lambda: list(events()))
-        return lessons
-
-    def retire(self, id_or_name: str) -> list[wm.Rule]:
-        rules = [rule for rule in self.rules_in_force() if id_or_name in (rule.id, rule.name)]
-        if not rules:
-            raise wm.WmError(f"No rule in force is called {id_or_name}. See `wm rules list`.")
-        self._project.journal.append(
-            *(RULES.event("rule.retired", x.id, {}, author="human") for x in rules)
-        )
+        self._append(*map(_retirement, ended), *confirmed)
         return rules
 
-    def _select(self, rest: str, *parameters: object) -> list[wm.Rule]:
-        sql = f"SELECT rule FROM rules WHERE learned > retired {rest}"
+    def retire(self, id_or_name: str) -> list[wm.Rule]:
+        rules = [entry.rule for entry in self.named(id_or_name)]
+        self._append(*map(_retirement, rules))
+        return rules
+
+    @cached_property
+    def _rivals(self) -> dict[str, list[wm.Rule]]:
+        return rivals([entry.rule for entry in self.entries()])
+
+    def _append(self, *events: wm.Event) -> None:
+        self._project.journal.append(*events)
+        self._forget_readings()
+
+    def _forget_readings(self) -> None:
+        for reading in ("_all", "_rivals"):
+            vars(self).pop(reading, None)
+
+    def _teacher(self, evidence: wm.Evidence) -> Teacher:
+        from wm_plugins.features.rules.teaching import Teacher
+
+        self._forget_readings()
+        return Teacher(
+            self._project, evidence, lambda: self._joined([], self.files.above([]), None)
+        )
+
+    def _joined(
+        self, entries: list[Entry], files: list[str], words: Collection[str] | None
+    ) -> list[Entry]:
+        """The team's file overrides the journal's version of a rule; a retirement ends both."""
+        stated = [entry for file in files for entry in self.files.entries(file, words)]
+        if not stated:
+            return entries
+        retired = self._ledger.retired()
+        shared = {x.rule.id for x in stated if x.file and x.file.startswith(SHARED)}
         return [
-            wm.Rule.from_json(json.loads(row[0]))
-            for row in self._project.view(Rules).rows(sql, *parameters)
+            *(entry for entry in entries if entry.rule.id not in shared),
+            *(entry for entry in stated if entry.rule.id not in retired),
         ]
+
+
+def _retirement(rule: wm.Rule) -> wm.Event:
+    return RULES.event("rule.retired", rule.id, {}, author="human")
+
+
+def _concerns(rule: wm.Rule, path: str, language: wm.Language | None) -> bool:
+    if rule.kind == "path":
+        return covers(rule.match["paths"], path)
+    is_readable = language is not None or rule.kind in ("regex", "advice")
+    return rule.kind != "command" and is_readable and applies(rule, path, language)

@@ -6,10 +6,12 @@ from typing import Annotated, Any
 
 import wm
 from wm_plugins.features.rules.book import Book
-from wm_plugins.features.rules.matching import applies
-from wm_plugins.features.rules.reconciling import Lesson
 
 _MAX_CONSTRAINTS = 60
+_SHOWN = (
+    *("id", "rule_name", "kind", "type", "description", "reason", "language", "scope"),
+    *("severity", "violation_count", "examples", "conflicts"),
+)
 
 
 def record_correction(
@@ -24,11 +26,12 @@ def record_correction(
     correction = wm.Correction(
         project.relative(str(file_path)) if file_path else None,
         _content(claude_action, "claude_action"),
-        _content(user_correction, "user_correction"),
+        _content(user_correction, "user_correction") or "\n",  # deleted, not absent
         reasoning.strip(),
     )
     given = {"claude_action": claude_action, "user_correction": user_correction}
-    lessons = Book(project).learn(correction, session_id, given)
+    evidence = wm.Evidence("correction", "stated", correction.path or "", session_id)
+    lessons = Book(project).learn(correction, evidence, given)
     learned = [
         {
             "id": x.id,
@@ -37,26 +40,16 @@ def record_correction(
             "severity": x.severity,
             "description": x.description,
         }
-        for outcome, x in lessons
-        if outcome == "learned"
+        for outcome, x, _ in lessons
+        if outcome in ("learned", "repeated")
     ]
-    nothing = "Recorded, but no rule was learned: it reads as a one-off fix, or swaps no call."
+    nothing = "Recorded, but no rule was learned: it reads as a one-off fix."
     return {
         "constraint_id": learned[0]["id"] if learned else None,
         "learned_pattern": learned[0] if learned else None,
         "learned": learned,
-        "message": " ".join(_told(lesson, correction) for lesson in lessons) or nothing,
+        "message": " ".join(lesson.message for lesson in lessons) or nothing,
     }
-
-
-def _told(lesson: Lesson, correction: wm.Correction) -> str:
-    outcome, rule = lesson
-    if outcome == "retired":
-        return f"This reverses rule {rule.id} ({rule.name}), which is retired."
-    if outcome == "narrowed":
-        return f"{correction.path} is now an exception to rule {rule.id} ({rule.name})."
-    force = "Enforced from now on." if rule.severity == "error" else "A warning until taught again."
-    return f"{force} The user can undo it with `wm rules retire {rule.id}`."
 
 
 def _content(action: wm.Json, argument: str) -> str:
@@ -78,29 +71,13 @@ def get_constraints(
 ) -> wm.Json:
     """List the user's rules that hold for a file."""
     path = project.relative(file_path)
-    language = project.languages.of(path)
     is_one_kind = "." in path.rpartition("/")[2].lstrip(".") and not path.endswith(("*", "}"))
     book = Book(project)
     rules = [
         rule
-        for rule in book.rules_in_force()
-        if (not constraint_types or rule.type in constraint_types)
-        and (not is_one_kind or applies(rule, path, language))
+        for rule in (book.rules_for(path) if is_one_kind else book.rules_in_force())
+        if not constraint_types or rule.type in constraint_types
     ]
-    constraints = [describe(rule, book) for rule in rules[:_MAX_CONSTRAINTS]]
+    described = map(book.describe, rules[:_MAX_CONSTRAINTS])
+    constraints = [{key: each[key] for key in _SHOWN} for each in described]
     return {"file_path": file_path, "constraints": constraints, "total": len(rules)}
-
-
-def describe(rule: wm.Rule, book: Book) -> wm.Json:
-    return {
-        "id": rule.id,
-        "rule_name": rule.name,
-        "type": rule.type,
-        "description": rule.description,
-        "reason": rule.reason,
-        "language": rule.language,
-        "scope": rule.scope,
-        "severity": rule.severity,
-        "violation_count": book.violation_count(rule),
-        "examples": [{"incorrect": rule.wrong, "correct": rule.right}],
-    }

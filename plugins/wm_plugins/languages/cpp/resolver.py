@@ -268,6 +268,9 @@ class CppResolver(ValueResolver):
         with self.within(source) as unit:
             return unit.search.flags is not None
 
+    def comes_with_language(self, module: str) -> bool:
+        return is_standard(f"<{module}")
+
     def is_global(self, name: str, source: wm.Source) -> bool:
         with self.within(source) as unit:
             return not unit.named(name) and unit.externals.has_word(name)

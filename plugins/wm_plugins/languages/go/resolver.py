@@ -83,6 +83,9 @@ class GoResolver(PackageResolver):
             answers.append(self.import_named(name, source))
         return self.any_of(answers, name, ())
 
+    def comes_with_language(self, module: str) -> bool:
+        return "." not in module.partition("/")[0]
+
     def is_global(self, name: str, source: Source) -> bool:
         return name in _BUILT_INS
 

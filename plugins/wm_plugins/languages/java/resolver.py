@@ -183,6 +183,9 @@ class JavaResolver(CallResolver):
         classes = (self.top_level(x, name, classpath) for x in classpath.packages_with(name))
         return tuple(each for group in classes for each in group or ()) or answer
 
+    def comes_with_language(self, module: str) -> bool:
+        return is_standard(module)
+
     def is_global(self, name: str, source: Source) -> bool:
         return name in jdk.JAVA_LANG
 

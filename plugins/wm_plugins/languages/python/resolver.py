@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -60,6 +61,9 @@ class PythonResolver(KeywordResolver):
     def call(self, callee: Thing, at: Place) -> wm.Values:
         is_fixture = isinstance(callee, Value) and "fixture" in callee.symbol.definition.traits
         return wm.UNKNOWN if is_fixture else super().call(callee, at)
+
+    def comes_with_language(self, module: str) -> bool:
+        return module.partition(".")[0] in sys.stdlib_module_names
 
     def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
         name = missing.name

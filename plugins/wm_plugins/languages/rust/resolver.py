@@ -240,6 +240,9 @@ class RustResolver(InferenceResolver):
                 yield inside(each)
         yield from (impl.body for impl in self.impls(type) if impl)
 
+    def comes_with_language(self, module: str) -> bool:
+        return module in ("std", "core", "alloc")
+
     def is_global(self, name: str, source: Source) -> bool:
         return name in known.PRELUDE or name in known.STANDARD_CRATES or name.endswith("!")
 

@@ -13,6 +13,12 @@ from wm_plugins.languages.typescript.modules import TYPINGS
 from wm_plugins.languages.typescript.outliner import EXPORT_WHOLE
 from wm_plugins.languages.typescript.types import JAVASCRIPT
 
+# The modules of Node.js that are commonly imported without their prefix.
+_OF_NODE = {
+    *("assert", "buffer", "child_process", "crypto", "dns", "events", "fs", "http", "https", "net"),
+    *("os", "path", "process", "readline", "stream", "timers", "tls", "url", "util", "vm", "zlib"),
+}
+
 
 def _is_javascript(source: Source) -> bool:
     return source.file.endswith(JAVASCRIPT)
@@ -24,6 +30,9 @@ class TypeScriptResolver(Lookup):
     def is_accessible(self, member: Value, at: Place) -> bool:
         is_private = "private" in member.symbol.definition.traits
         return not is_private or member.symbol.source is at.source or _is_javascript(at.source)
+
+    def comes_with_language(self, module: str) -> bool:
+        return module.startswith("node:") or module.partition("/")[0] in _OF_NODE
 
     def confirm(self, missing: Missing, reference: Reference | None, at: Place) -> Missing | None:
         if missing.what == "module":

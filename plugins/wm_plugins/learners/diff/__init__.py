@@ -9,6 +9,12 @@ import wm
 
 @wm.hookimpl
 def wm_learners() -> Iterable[wm.Learner]:
-    from wm_plugins.learners.diff.swaps import learn
+    yield wm.Learner("diff", _learn)
 
-    yield wm.Learner("diff", learn)
+
+def _learn(project: wm.Project, correction: wm.Correction) -> Iterable[wm.Rule]:
+    if not (correction.before and correction.after):
+        return ()
+    from wm_plugins.learners.diff.lessons import lessons
+
+    return lessons(project, correction)

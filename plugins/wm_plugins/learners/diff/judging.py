@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from difflib import SequenceMatcher
-from enum import IntEnum
 
 from wm.kit import words_in
-from wm_plugins.learners.diff.versions import Call, Version
+from wm_plugins.learners.diff.comparing import Call, Version
 
 _STANDING = re.compile(
-    r"(?i)\b(?:always|never|every\w+|anywhere|deprecated|banned|forbidden|convention|policy"
-    r"|prefer|we(?:'re| are)? (?:\w+ )?(?:use|using|don'?t|do not|log|moved|switched|dropped)"
+    r"(?i)\b(?:always|never|every\w*|anywhere|deprecated|banned|forbidden|convention|policy"
+    r"|prefer|we(?:'re| are)? (?:\w+ )?(?:on|use|using|don'?t|do not|log|moved|switched|dropped)"
     r"|(?:this|our) (?:repo|project|codebase|team)\w*|from now on)\b"
 )
 _AGAINST = r"(?i)\b(?:don'?t|do not|avoid|stop|no|instead of|rather than|replace)\b[^.,;]*?\b"
+_BAN = re.compile(r"(?i)\b(?:don'?t|do not|avoid|stop|no|never|banned|remove|drop\w*|deprecated)\b")
 _ONE_OFF = re.compile(
     r"(?i)\b(?:for now|typo|just here|only here|(?:just|only) this|this (?:once|time))\b"
 )
@@ -49,47 +49,58 @@ _OF_AN_EDITION = {
 }
 
 
-class Force(IntEnum):
-    NONE = 0
-    PERHAPS = 1
-    """Worth a warning, until it is taught again."""
-    LIKELY = 2
-    STATED = 3
+def is_standing(reason: str) -> bool:
+    return bool(_STANDING.search(reason))
 
 
-def force_of_words(reason: str, old: Call) -> Force | None:
+def is_one_off(reason: str) -> bool:
+    return bool(_ONE_OFF.search(reason)) and not is_standing(reason)
+
+
+def is_about_one_spot(reason: str) -> bool:
+    return bool(_ABOUT_THIS_SPOT.search(reason)) and not is_standing(reason)
+
+
+def is_ban(reason: str) -> bool:
+    return bool(_BAN.search(reason))
+
+
+def mentions(reason: str, name: str) -> bool:
+    return bool(name and re.search(rf"(?i)\b{re.escape(name.removesuffix('!'))}s?\b", reason))
+
+
+def words_make_a_rule(reason: str, old: Call) -> bool | None:
     """None where the user's words do not settle it."""
-    if _STANDING.search(reason):
-        return Force.STATED
-    if _ONE_OFF.search(reason):
-        return Force.NONE
-    if re.search(rf"{_AGAINST}{re.escape(old.reference.name)}\b", reason):
-        return Force.LIKELY
-    if _ABOUT_THIS_SPOT.search(reason):
-        return Force.NONE
-    return Force.LIKELY if re.search(r"(?i)\b(?:use|instead|only)\b", reason) else None
+    if is_standing(reason) or re.search(rf"{_AGAINST}{re.escape(old.reference.name)}\b", reason):
+        return True
+    if is_about_one_spot(reason):
+        return False
+    return True if re.search(r"(?i)\b(?:use|instead|only)\b", reason) else None
 
 
-def force_of(before: Version, after: Version, old: Call, new: Call, reason: str) -> Force:
+def is_a_lesson(before: Version, after: Version, old: Call, new: Call, reason: str) -> bool:
     name = old.reference.name
     was_renamed = before.source.symbols(name) and not after.source.symbols(name)
     is_typo = any(x.owners for x in before.resolver.verify(old.reference, before.source))
-    if was_renamed or is_typo:
-        return Force.NONE
-    worded = force_of_words(reason, old)
-    if _are_opposites(old, new) and worded != Force.STATED:
-        return Force.NONE
-    if worded is not None:
+    if was_renamed or is_typo or (_are_opposites(old, new) and not is_standing(reason)):
+        return False
+    if (worded := words_make_a_rule(reason, old)) is not None:
         return worded
     if old.written.rpartition(".")[0] != new.written.rpartition(".")[0]:
         is_other_variable = name == new.reference.name and before.spelled(old) is None
-        return Force.NONE if is_other_variable else Force.LIKELY
+        return not is_other_variable
     if _are_variants(name, new.reference.name):
-        return Force.LIKELY
+        return True
     if before.is_global(old) and "." not in old.written:
         # A built-in whose result is used was chosen for what it computes.
-        return Force.NONE if old.lead or after.is_global(new) else Force.LIKELY
-    return Force.PERHAPS
+        return not (old.lead or after.is_global(new))
+    # Of two siblings, the project's own do different jobs, and a library's may do the same one.
+    targets = before.resolver.targets(old.reference, before.source)
+    return (
+        before.spelled(old) is not None
+        and "." in old.written
+        and all(x.source.is_dependency for x in targets)
+    )
 
 
 def _are_opposites(old: Call, new: Call) -> bool:

@@ -1,49 +1,66 @@
-"""Finds one call swapped for another, and makes a rule of it."""
+"""Finds one call or member swapped for another."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 from functools import partial
 
 import wm
-from wm_plugins.learners.diff.judging import Force, force_of, force_of_words
-from wm_plugins.learners.diff.versions import Call, Version, versions
-
-_MAX_EXAMPLE = 240
-_TEST_PATH = re.compile(r"(?:^|[/._])(?:tests?|spec)[/._]")
-_TEST_SCOPE = ("test/", "tests/", "__tests__/", "test_*", "*_test.*", "*.test.*", "*.spec.*")
+from wm_plugins.learners.diff.comparing import Call, Comparison, Version
+from wm_plugins.learners.diff.judging import is_a_lesson, is_ban, mentions, words_make_a_rule
 
 
-def learn(project: wm.Project, correction: wm.Correction) -> Iterable[wm.Rule]:
-    languages_done = set()
-    for before, after in versions(project, correction):
-        if before.source.language in languages_done:
-            continue
-        for old, new in _swaps(before, after, correction.reason):
-            languages_done.add(before.source.language)
-            force = force_of(before, after, old, new, correction.reason)
-            if force and (rule := _rule(before, after, old, new, correction)):
-                severity: wm.Severity = "warning" if force == Force.PERHAPS else "error"
-                yield rule._replace(severity=severity, is_stated=force == Force.STATED)
+def rules(comparison: Comparison) -> Iterator[wm.Rule]:
+    before, after, reason = comparison.before, comparison.after, comparison.reason
+    for old, new in _swapped_calls(comparison):
+        if is_a_lesson(before, after, old, new, reason) and (rule := _rule(comparison, old, new)):
+            yield rule
+    for old, new in _swapped_members(comparison):
+        if rule := _rule(comparison, old, new):
+            yield rule._replace(kind="member")
 
 
-def _swaps(before: Version, after: Version, reason: str) -> Iterator[tuple[Call, Call]]:
-    old_lines, new_lines = ([line.strip() for line in side.lines] for side in (before, after))
-    for tag, *ends in SequenceMatcher(None, old_lines, new_lines).get_opcodes():
-        if tag != "replace":
-            continue
-        old, new = before.calls(range(*ends[:2])), after.calls(range(*ends[2:]))
+def _swapped_calls(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
+    reason = comparison.reason
+    for hunk in comparison.hunks:
+        old, new = comparison.before.calls(hunk.old), comparison.after.calls(hunk.new)
         removed = wm.introduced(new, old, lambda call: call.written)
         added = wm.introduced(old, new, lambda call: call.written)
         for call in removed:
-            is_named = re.search(rf"\b{re.escape(call.reference.name)}\b", reason)
-            is_meant = is_named or (len(removed) == 1 and force_of_words(reason, call))
+            is_named = mentions(reason, call.reference.name)
+            is_meant = is_named or (len(removed) == 1 and words_make_a_rule(reason, call))
             best = max(added, key=partial(_likeness, call), default=None)
             if best and _likeness(call, best) >= (1 if is_meant else 2):
                 added.remove(best)
                 yield call, best
+
+
+def _swapped_members(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
+    """As `tx.origin` for `msg.sender`: in the same place, and from another global or module."""
+    before, after, reason = comparison.before, comparison.after, comparison.reason
+    for hunk in comparison.hunks:
+        old, new = (
+            [x for x in version.calls(rows, ("value",)) if x.written.count(".") == 1]
+            for version, rows in ((before, hunk.old), (after, hunk.new))
+        )
+        added = wm.introduced(old, new, lambda member: member.written)
+        for member in wm.introduced(new, old, lambda member: member.written):
+            other = next((x for x in added if x.lead == member.lead), None)
+            if other is None or not _is_from_outside(before, member):
+                continue
+            is_elsewhere = before.root(member) != after.root(other) and after.spelled(other)
+            worded = words_make_a_rule(reason, member)
+            if worded or (worded is None and is_elsewhere):
+                yield member, other
+
+
+def _is_from_outside(version: Version, member: Call) -> bool:
+    root = version.root(member)
+    is_imported = any(x.kind == "import" for x in version.source.declared(0, root))
+    targets = version.resolver.targets(member.reference, version.source)
+    is_foreign = all(target.source.is_dependency for target in targets)
+    return is_foreign and (is_imported or version.is_global(member))
 
 
 def _likeness(old: Call, new: Call) -> float:
@@ -54,32 +71,31 @@ def _likeness(old: Call, new: Call) -> float:
     return (len(places) == 1) + 2 * shared
 
 
-def _rule(
-    before: Version, after: Version, old: Call, new: Call, correction: wm.Correction
-) -> wm.Rule | None:
-    banned, wanted = before.identity(old), after.identity(new)
-    called, instead = old.written, new.written
-    is_on_a_value = isinstance(old.reference.expr, tuple) and not banned.get("names")
-    is_same_value = called.rpartition(".")[0] == instead.rpartition(".")[0]
-    if is_on_a_value and is_same_value and "deprecated" in correction.reason.lower():
-        banned, wanted = {"members": [old.reference.name]}, {"members": [new.reference.name]}
-        called, instead = f".{old.reference.name}", f".{new.reference.name}"
-    if not banned or any({*banned[key]} & {*wanted.get(key, ())} for key in banned):
-        return None
-    is_test = bool(_TEST_PATH.search(correction.path or ""))
-    is_for_tests = is_test and re.search(
-        r"(?i)\bin (?:\w+ )?(?:tests?|specs?)\b", correction.reason
+def _rule(comparison: Comparison, old: Call, new: Call) -> wm.Rule | None:
+    before, after, reason = comparison.before, comparison.after, comparison.reason
+    is_deprecated = "deprecated" in reason.lower()
+    by_member = is_deprecated or (is_ban(reason) and mentions(reason, old.reference.name))
+    by_member &= old.written.rpartition(".")[0] == new.written.rpartition(".")[0]
+    banned, wanted = (
+        before.identity(old, by_member=by_member),
+        after.identity(new, by_member=by_member),
     )
+    wanted.pop("arity", None)
+    if not banned or any({*banned.get(key, ())} & {*wanted[key]} for key in wanted):
+        return None
+    if is_deprecated:
+        banned.pop("arity", None)
+    called, instead = old.written, new.written
+    if "members" in banned:
+        called, instead = f".{old.reference.name}", f".{new.reference.name}"
+    verb = "Call" if old.reference.use == "call" else "Use"
     return wm.Rule(
         kind="call",
         match={**banned, "wanted": wanted},
         name=f"no-{called if 'members' in banned else before.spelled(old) or called}",
-        description=f"Call `{instead}`, not `{called}`{', in tests' if is_for_tests else ''}.",
-        language=before.source.language.name,
-        scope=_TEST_SCOPE if is_for_tests else (),
-        type="testing" if is_test else "linting" if before.is_global(old) else "api_contract",
+        description=f"{verb} `{instead}`, not `{called}`.",
+        type="linting" if before.is_global(old) else "api_contract",
         instead=instead,
-        wrong=wm.mask_text(old.line)[:_MAX_EXAMPLE],
-        right=wm.mask_text(new.line)[:_MAX_EXAMPLE],
-        reason=correction.reason,
+        wrong=old.line,
+        right=new.line,
     )

@@ -1,0 +1,27 @@
+"""Learns from what a person changed in an agent's lines, with no one asking."""
+
+from __future__ import annotations
+
+import wm
+from wm.kit import RuleBook
+from wm_plugins.features.guard.authorship import Authorship
+from wm_plugins.features.guard.scratchpad import scratchpad
+
+
+def notice(project: wm.Project, event: wm.AgentEvent) -> wm.Reply:
+    with scratchpad(project) as db:
+        authorship = Authorship(project, db)
+        if not event.step.startswith("before_"):
+            authorship.settle(event)
+        corrections = authorship.corrections()
+        if event.step == "before_edit":
+            authorship.expect(event)
+    book = project.service(RuleBook) if corrections else None
+    if book is None:
+        return wm.Reply()
+    lessons = []
+    for session, correction in corrections:
+        evidence = wm.Evidence("edit", "inferred", correction.path or "", session, event.cause)
+        lessons += book.learn(correction, evidence)
+    news = {x.rule.id: x for x in lessons if x.outcome in ("learned", "retired")}
+    return wm.Reply(notice="\n".join(f"wm: {lesson.message}" for lesson in news.values()))

@@ -1,0 +1,112 @@
+"""Rules as the journal has them."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+
+import wm
+from wm_plugins.features.rules.kinds import triggers
+
+if TYPE_CHECKING:
+    import sqlite_utils
+
+RULES = wm.Stream("rules", shareable=True)
+GUESSES = wm.Stream("guesses")
+"""Rules that no person has stated or confirmed. They never leave this machine."""
+PROPOSED, INFERRED, STATED = range(3)
+_STANDINGS = {
+    "rule.proposed": PROPOSED,
+    "rule.inferred": INFERRED,
+    **dict.fromkeys(("rule.learned", "rule.confirmed", "rule.narrowed"), STATED),
+}
+_CURRENT = """
+    SELECT rule, max(standing) FROM versions LEFT JOIN retirements USING (id)
+    WHERE versions.turn > coalesce(retirements.turn, '') {} GROUP BY id
+    ORDER BY (SELECT count(*) FROM evidence WHERE evidence.id = versions.id) DESC,
+        versions.turn DESC
+"""
+
+
+class Entry(NamedTuple):
+    rule: wm.Rule
+    standing: int
+    file: str | None = None
+    """The path and line that state it, for a rule that is not from the journal."""
+
+    @property
+    def is_in_force(self) -> bool:
+        return self.standing != PROPOSED
+
+
+class Rules(wm.Projection):
+    """Of each standing the latest event by clock wins, so the order of events does not matter."""
+
+    name = "rules"
+    version = 2
+    streams = (RULES.name, GUESSES.name)
+
+    def create(self, db: sqlite_utils.Database) -> None:
+        versions = {"id": str, "standing": int, "turn": str, "rule": str}
+        db.table("versions").create(versions, pk=("id", "standing"))
+        db.table("retirements").create({"id": str, "turn": str}, pk="id")
+        db.table("triggers").create({"word": str, "id": str}, pk=("word", "id"))
+        evidence = ("id", "event", "turn", "time", "source", "place", "session", "key")
+        db.table("evidence").create(dict.fromkeys(evidence, str), pk=("id", "event"))
+
+    def fold(self, db: sqlite3.Connection, event: wm.Event) -> None:
+        id, turn = event.subject, f"{event.clock:020} {event.id}"
+        if event.type == "rule.retired":
+            db.execute(
+                "INSERT INTO retirements VALUES (?1, ?2)"
+                " ON CONFLICT DO UPDATE SET turn = max(turn, ?2)",
+                (id, turn),
+            )
+        if event.type not in _STANDINGS:
+            return
+        rule = wm.Rule.from_json(event.body)
+        db.execute(
+            "INSERT INTO versions VALUES (?1, ?2, ?3, ?4)"
+            " ON CONFLICT DO UPDATE SET turn = ?3, rule = ?4 WHERE ?3 > turn",
+            (id, _STANDINGS[event.type], turn, json.dumps(rule._asdict())),
+        )
+        db.executemany(
+            "INSERT OR IGNORE INTO triggers VALUES (?, ?)", [(x, id) for x in triggers(rule)]
+        )
+        if event.type not in ("rule.confirmed", "rule.narrowed"):
+            evidence = event.body.get("evidence", {"source": "correction"})
+            source, place, key = (evidence.get(x) for x in ("source", "where", "key"))
+            row = (id, event.id, turn, event.time, source, place, event.session, key)
+            db.execute("INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def forget(self, db: sqlite3.Connection, subject: str) -> None:
+        for table in ("versions", "retirements", "triggers", "evidence"):
+            db.execute(f"DELETE FROM {table} WHERE id = ?", (subject,))
+
+
+class Ledger:
+    def __init__(self, project: wm.Project) -> None:
+        self.view = project.view(Rules)
+
+    def entries(self) -> list[Entry]:
+        """The most often taught first, then the newest."""
+        return self._entries("")
+
+    def triggered_by(self, words: Collection[str]) -> list[Entry]:
+        triggered = "SELECT id FROM triggers WHERE word IN (SELECT value FROM json_each(?))"
+        return self._entries(f"AND id IN ({triggered})", json.dumps(list(words)))
+
+    def retired(self) -> set[str]:
+        """Ids of the rules that were retired, and not stated again since."""
+        since = "SELECT 1 FROM versions v WHERE v.id = r.id AND v.turn > r.turn AND standing = ?"
+        sql = f"SELECT id FROM retirements r WHERE NOT EXISTS ({since})"
+        return {row[0] for row in self.view.rows(sql, STATED)}
+
+    def evidence(self, rule_id: str) -> list[sqlite3.Row]:
+        return self.view.rows("SELECT * FROM evidence WHERE id = ? ORDER BY turn", rule_id)
+
+    def _entries(self, condition: str, *parameters: object) -> list[Entry]:
+        rows = self.view.rows(_CURRENT.format(condition), *parameters)
+        return [Entry(wm.Rule.from_json(json.loads(rule)), standing) for rule, standing in rows]

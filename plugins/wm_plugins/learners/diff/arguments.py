@@ -1,0 +1,101 @@
+"""Finds an argument that the user added to a call, or took from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import wm
+from wm.kit import Arguments, is_object, text_of, words_in
+from wm_plugins.learners.diff.comparing import Call, Comparison, Version
+from wm_plugins.learners.diff.judging import is_about_one_spot, is_standing, mentions
+
+# Words for what a call computes, which each spot decides for itself.
+_OF_THE_RESULT = {
+    *("reverse", "reversed", "ascending", "descending", "key", "keys", "sort", "order", "default"),
+    *("start", "end", "stop", "step", "limit", "offset", "count", "size", "axis", "dim", "index"),
+    *("sep", "separator", "delimiter", "indent", "width", "height", "digits", "ndigits", "max"),
+    *("maxsplit", "min", "name", "id", "label", "title", "help", "description", "message", "text"),
+    *("value", "data", "json", "body", "params", "status", "code", "color", "recursive", "parents"),
+    *("exist", "required", "optional", "null", "nullable", "blank", "enabled", "disabled", "mode"),
+    *("type", "method", "path", "url", "days", "hours", "minutes", "seconds", "flags", "unique"),
+}
+# A conversion that is not told how goes by its surroundings.
+_OF_CONVERTING = {"parse", "encode", "decode"}
+_FLAG = re.compile(r"(?i)true|false")
+_LITERAL = re.compile(r"(?i)true|false|[\d._]+|[\"'].*")
+_CONSTANT = re.compile(r"(?:[\w.:]+[.:])?[A-Z][A-Z\d_]+|\w+\.utc")
+
+
+def rules(comparison: Comparison) -> Iterator[wm.Rule]:
+    before, after = comparison.before, comparison.after
+    for old, new in _same_calls(comparison):
+        was, now = (x.excerpt.arguments_of(y.reference) for x, y in ((before, old), (after, new)))
+        if was is None or now is None:
+            continue
+        examples: dict[str, Any] = {"wrong": before.whole(old, was), "right": after.whole(new, now)}
+        for name, match in _differences(was, now, old, comparison.reason):
+            if _is_a_lesson(name, old, comparison) and (callee := _callee(before, old, match)):
+                yield wm.Rule("argument", {**callee, **match}, **examples)
+
+
+def _same_calls(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
+    """Calls that reach into a hunk, each with the one that it became."""
+    for hunk in comparison.hunks:
+        new = comparison.after.calls_over(hunk.new)
+        for old in comparison.before.calls_over(hunk.old):
+            same = [call for call in new if call.written == old.written]
+            if best := max(same, key=lambda x: len(x.arguments & old.arguments), default=None):
+                new.remove(best)
+                yield old, best
+
+
+def _differences(
+    was: Arguments, now: Arguments, call: Call, reason: str
+) -> Iterator[tuple[str, wm.Json]]:
+    """Each as the argument's name, if it has one, and the keys of a rule."""
+    for name, node in was.named.items():
+        value, later = text_of(node), text_of(now.named[name]) if name in now.named else None
+        is_named = mentions(reason, name) and is_standing(reason)
+        if later != value and (
+            _FLAG.fullmatch(value) or (is_named and later and _LITERAL.fullmatch(value))
+        ):
+            yield name, {"banned": name, "value": value}
+        elif later is None and is_named:
+            yield name, {"banned": name}
+    added = {name: node for name, node in now.named.items() if name not in was.named}
+    for name, node in added.items() if not was.is_open else ():
+        value = text_of(node)
+        is_fixed = _LITERAL.fullmatch(value) or _CONSTANT.fullmatch(value) or value.startswith("(")
+        if mentions(reason, name) or (len(added) == 1 and (is_fixed or is_standing(reason))):
+            places = [n for n, x in enumerate(now.positional) if is_object(x)]
+            yield name, {"required": name, **({"position": places[-1]} if places else {})}
+    kept, last = now.positional[:-1], now.positional[-1:]
+    if last and not added and list(map(text_of, kept)) == list(map(text_of, was.positional)):
+        value = text_of(last[0])
+        converts = _LITERAL.fullmatch(value) and _OF_CONVERTING & {*words_in(call.reference.name)}
+        if converts or _CONSTANT.fullmatch(value) or is_standing(reason):
+            yield "", {"at_least": len(now.positional)}
+
+
+def _is_a_lesson(name: str, call: Call, comparison: Comparison) -> bool:
+    reason, version = comparison.reason, comparison.before
+    if is_standing(reason):
+        return True
+    targets = version.resolver.targets(call.reference, version.source)
+    if not all(x.source.is_dependency for x in targets) or _OF_THE_RESULT & {*words_in(name)}:
+        return False
+    return not is_about_one_spot(reason) or mentions(reason, name)
+
+
+def _callee(version: Version, call: Call, match: wm.Json) -> wm.Json:
+    identity = version.identity(call, by_member="at_least" in match and not call.arguments)
+    imported = (
+        x.module
+        for x in version.imports
+        if (version.spelled(call) or "").startswith(f"{x.module.removeprefix('node:')}.")
+    )
+    if "value" in match and (module := next(imported, None)):
+        return {"modules": [module]}  # a library's functions share their switches
+    return {key: value for key, value in identity.items() if key != "arity"}

@@ -1,0 +1,147 @@
+"""The two sides of a correction, the lines in which they differ, and their calls."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import wm
+from wm.kit import Arguments, Excerpt, Import, tokens
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_LINES_OF_A_LONG_CALL = 12
+_TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w$]+|[()\[\]{}]""")
+_MAX_ARGUMENT_TOKENS = 200
+
+
+class Call(NamedTuple):
+    reference: wm.Reference
+    written: str
+    line: str
+    lead: str
+    """What stands before the call on its line."""
+    arguments: frozenset[str]
+    """The words among its arguments."""
+
+
+class Version:
+    """One side of a correction, as a file."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self.excerpt = excerpt
+        self.source, self.resolver, self.lines = excerpt.source, excerpt.resolver, excerpt.lines
+
+    @property
+    def imports(self) -> list[Import]:
+        return self.excerpt.imports
+
+    def calls(self, rows: range, uses: tuple[str, ...] = ("call",)) -> list[Call]:
+        wanted = (x for x in self.source.references if x.use in uses and x.line - 1 in rows)
+        return [self._call(reference) for reference in wanted]
+
+    def calls_over(self, rows: range) -> list[Call]:
+        """Calls and struct literals with an argument in these rows, or where they would be."""
+        above = range(rows.start - _LINES_OF_A_LONG_CALL, max(rows.stop, rows.start))
+        return [
+            call
+            for call in self.calls(above, ("call", "type"))
+            if (given := self.excerpt.arguments_of(call.reference))
+            and given.end.end_point[0] >= rows.start
+        ]
+
+    def whole(self, call: Call, given: Arguments) -> str:
+        """The lines of a call, as one."""
+        lines = self.lines[call.reference.line - 1 : given.end.end_point[0] + 1]
+        return " ".join(line.strip() for line in lines)
+
+    def tokens(self, rows: range) -> list[Node]:
+        return [token for row in rows for token in self._tokens_by_row.get(row, ())]
+
+    @cached_property
+    def _tokens_by_row(self) -> dict[int, list[Node]]:
+        by_row: dict[int, list[Node]] = {}
+        for token in tokens(self.excerpt.tree) if self.excerpt.tree else ():
+            by_row.setdefault(token.start_point[0], []).append(token)
+        return by_row
+
+    def place(self, call: Call) -> wm.Place:
+        return wm.Place(self.source, call.reference.scope)
+
+    def root(self, call: Call) -> str:
+        return call.written.partition(".")[0]
+
+    def is_global(self, call: Call) -> bool:
+        is_own = self.resolver.spelled(self.root(call), self.place(call)) != self.root(call)
+        return not is_own and self.resolver.is_global(self.root(call), self.source)
+
+    def spelled(self, call: Call) -> str | None:
+        return self.resolver.spelled(call.reference.expr, self.place(call))
+
+    def identity(self, call: Call, *, by_member: bool = False) -> dict[str, Any]:
+        """How the call is recognised in other files, as in `Rule.match`; empty if it cannot be.
+
+        With `by_member`, a method of a value is known by its name, whatever the value's type.
+        """
+        names = self.excerpt.names_of(call.reference)
+        is_bound = wm.found(self.resolver.name(self.root(call), self.place(call), "value"))
+        is_on_a_value = isinstance(call.reference.expr, tuple) and self.spelled(call) is None
+        targets = self.resolver.targets(call.reference, self.source)
+        if by_member and is_on_a_value and all(x.source.is_dependency for x in targets):
+            given = self.excerpt.arguments_of(call.reference)
+            arity = {"arity": len(given.positional)} if given else {}
+            return {"members": [call.reference.name], **arity}
+        if names and (is_bound or self.is_global(call) or is_on_a_value):
+            return {"names": sorted(names)}
+        is_local_function = is_bound and "." not in call.written
+        if is_local_function or not wm.dotted(call.reference.expr):
+            return {}
+        return {"endings": [call.written]}
+
+    def _call(self, reference: wm.Reference) -> Call:
+        written, line = self.resolver.written(reference), self.lines[reference.line - 1]
+        name = re.search(
+            rf"(?:[\w$]+\s*(?:\??\.|::|->)\s*)*(?<![\w$]){re.escape(reference.name)}(?![\w$])\s*",
+            line,
+        )
+        start, end = (name.start(), name.end()) if name else (0, 0)
+        rest = "\n".join([line[end:], *self.lines[reference.line : reference.line + 30]])
+        return Call(
+            reference,
+            written,
+            line.strip(),
+            "".join(line[:start].split()),
+            frozenset(_arguments(rest)),
+        )
+
+
+def _arguments(text: str) -> Iterator[str]:
+    depth = 0
+    for token in _TOKEN.findall(text)[:_MAX_ARGUMENT_TOKENS]:
+        depth += (token in "([{") - (token in ")]}")
+        if depth <= 0 and token in ")]}":
+            return
+        if depth > 0 and token not in "()[]{}":
+            yield from re.findall(r"[\w$]+", token)
+
+
+class Hunk(NamedTuple):
+    """Rows, counted from 0."""
+
+    old: range
+    new: range
+
+
+class Comparison:
+    def __init__(self, before: Excerpt, after: Excerpt, reason: str) -> None:
+        self.before, self.after, self.reason = Version(before), Version(after), reason
+        old, new = ([line.strip() for line in side.lines] for side in (before, after))
+        self.hunks = [
+            Hunk(range(*ends[:2]), range(*ends[2:]))
+            for tag, *ends in SequenceMatcher(None, old, new).get_opcodes()
+            if tag != "equal"
+        ]

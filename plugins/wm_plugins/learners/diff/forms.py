@@ -1,0 +1,87 @@
+"""Finds a form of syntax that the user took out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import TYPE_CHECKING, Any
+
+import wm
+from wm.kit import is_keyword, text_of, token_after
+from wm_plugins.learners.diff.comparing import Comparison, Hunk
+from wm_plugins.learners.diff.judging import is_ban, mentions
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# Keywords that code can always do without. Any other changes the logic, unless the user says so.
+_DISPENSABLE = {
+    *("any", "unsafe", "goto", "debugger", "NULL", "global", "enum", "namespace", "typedef"),
+    *("assembly", "unchecked"),
+}
+_NULLS = ("None", "null", "nil")
+_MAX_TOKENS = 1000
+_LIKENESS_OF_A_REWRITE = 0.4
+
+
+def rules(comparison: Comparison) -> Iterator[wm.Rule]:
+    for hunk in comparison.hunks:
+        old, new = comparison.before.tokens(hunk.old), comparison.after.tokens(hunk.new)
+        if len(old) + len(new) <= _MAX_TOKENS:
+            for token, match, instead in _forms(old, new, comparison.reason):
+                examples = _examples(comparison, hunk, token)
+                yield wm.Rule("syntax", match, instead=instead, **examples)
+
+
+def _forms(old: list[Node], new: list[Node], reason: str) -> Iterator[tuple[Node, wm.Json, str]]:
+    """Each with its token, and what replaces it."""
+    old_texts, new_texts = (list(map(text_of, side)) for side in (old, new))
+    matcher = SequenceMatcher(None, old_texts, new_texts, autojunk=False)
+    is_rewrite = matcher.ratio() >= _LIKENESS_OF_A_REWRITE
+    gone = {x for x, token in zip(old_texts, old, strict=True) if is_keyword(token)} - {*new_texts}
+    gone_words = [word for word in gone if word.isalpha()]
+    for tag, start, end, new_start, new_end in matcher.get_opcodes():
+        if tag == "insert" and old_texts[max(start - 1, 0) : start + 1] == ["except", ":"]:
+            yield old[start - 1], {"keyword": "except", "next": ":"}, ""
+        for token in filter(is_keyword, old[start:end] if tag != "equal" else ()):
+            text = text_of(token)
+            stands_first = token == old[start] and new_end > new_start
+            successor = new_texts[new_start] if stands_first and is_keyword(new[new_start]) else ""
+            is_meant = (
+                text in gone_words
+                and is_ban(reason)
+                and (
+                    mentions(reason, text)
+                    or (len(gone_words) == 1 and is_rewrite and not successor)
+                )
+            )
+            if match := _loose_form(token, successor):
+                if is_rewrite or is_meant or text == "debugger":
+                    yield (
+                        token,
+                        match,
+                        successor if "parent" not in match and text != "enum" else "",
+                    )
+            elif is_meant:
+                yield token, {"keyword": text}, successor
+
+
+def _loose_form(token: Node, successor: str) -> wm.Json | None:
+    text, parent = text_of(token), token.parent.type if token.parent else ""
+    if text in _DISPENSABLE or (text == "var" and successor.isalpha()):
+        return {"keyword": text}
+    if text in ("==", "!=") and successor == f"{text}=":
+        return {"keyword": text}
+    if text in ("==", "!=") and successor == "is" and token_after(token) in _NULLS:
+        return {"keyword": text, "next": token_after(token)}
+    if text == "default" and "export" in parent:
+        return {"keyword": "export", "next": "default"}
+    is_wildcard = text == "*" and ("wildcard" in parent or token.type == "asterisk")
+    return {"keyword": text, "parent": parent} if is_wildcard or "non_null" in parent else None
+
+
+def _examples(comparison: Comparison, hunk: Hunk, token: Node) -> dict[str, Any]:
+    row = token.start_point[0]
+    rows = hunk.new[row - hunk.old.start :][:1] or hunk.new[:1]
+    right = "".join(comparison.after.lines[each] for each in rows)
+    return {"wrong": comparison.before.lines[row].strip(), "right": right.strip()}

@@ -1,0 +1,48 @@
+"""Finds a call that the user took out with nothing in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import wm
+from wm.kit import words_in
+from wm_plugins.learners.diff.comparing import Call, Comparison, Version
+from wm_plugins.learners.diff.judging import is_ban, mentions
+
+# What code that only looks at a running program is called.
+_OF_DEBUGGING = {
+    *("breakpoint", "debugger", "dbg", "pdb", "ipdb", "trace", "console", "console2"),
+    *("print", "println", "printf", "eprintln", "pprint", "alert", "ic", "spew"),
+}
+
+
+def rules(comparison: Comparison) -> Iterator[wm.Rule]:
+    before, reason = comparison.before, comparison.reason
+    for hunk in comparison.hunks:
+        old, new = before.calls(hunk.old), comparison.after.calls(hunk.new)
+        for call in wm.introduced(new, old, lambda call: call.reference.name):
+            is_named = is_ban(reason) and mentions(reason, call.reference.name)
+            # The engine drops the rule unless the call is really gone, and not just moved.
+            if is_named or (_is_for_debugging(before, call) and _stands_alone(call, new)):
+                banned = before.identity(call, by_member=is_named)
+                right = " ".join(comparison.after.lines[x].strip() for x in hunk.new[:1])
+                if banned:
+                    yield wm.Rule(
+                        "call", banned, type="linting", wrong=call.line, right=right * is_named
+                    )
+
+
+def _is_for_debugging(version: Version, call: Call) -> bool:
+    targets = version.resolver.targets(call.reference, version.source)
+    is_foreign = all(target.source.is_dependency for target in targets)
+    words = _OF_DEBUGGING.intersection(words_in(version.spelled(call) or call.reference.name))
+    # A value's own `print` or `trace` is more likely its job.
+    return is_foreign and len(words) >= (1 if version.spelled(call) else 2)
+
+
+def _stands_alone(call: Call, new: list[Call]) -> bool:
+    """Whether no other call took over its arguments."""
+    return not any(
+        call.arguments and call.arguments <= other.arguments and other.lead == call.lead
+        for other in new
+    )
