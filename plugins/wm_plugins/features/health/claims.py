@@ -56,6 +56,8 @@ def claim_of(text: str) -> Claim | None:
         if isinstance(token, Number):
             numbers.append(token)
             continue
+        if place and token.istitle() and stem(token) in english.LIGHT_VERBS:
+            token = f"`{token}`"  # Go is a language
         key = _key(token)
         negations += token.lower() in english.NEGATIONS or key in english.OPPOSITES
         key = english.OPPOSITES.get(key, key)
@@ -177,7 +179,9 @@ def _exclude(a: Claim, b: Claim, ours: str, theirs: str) -> bool:
         return roles != {"subject"} or has_purpose or not a.verbs
     if roles != {"value"} or {ours, theirs} & english.SETTINGS or len(a.words) < 2:
         return False
-    are_names = a.words[ours].is_name and b.words[theirs].is_name
+    names = a.words[ours].is_name + b.words[theirs].is_name
+    # `Is` joins a thing to any number of qualities, so it takes two names to make a choice.
+    are_names = names >= (1 if a.verbs & b.verbs & english.PLACING_VERBS - english.COPULAS else 2)
     is_placed = all(claim.verbs & english.PLACING_VERBS for claim in (a, b))
     is_single = bool(a.words.keys() & b.words.keys() & english.SINGLE)
     return has_purpose or (is_placed and (are_names or is_single))

@@ -83,7 +83,7 @@ def _report_lines(report: wm.Json) -> Iterator[str]:
     summary = report["summary"]
     size = summary["total_db_bytes"] / 1e6
     yield f"Facts: {summary['fact_count']}. Rules: {summary['rule_count']}. Size: {size:.1f} MB."
-    parts = {
+    parts: dict[tuple[str, str, str], list[tuple[str, ...]]] = {
         ("contradiction_count", "Contradictions", "wm resolve A B"): [
             (x[f"fact_{side}_id"], _cell(x[f"fact_{side}_text"]), reason)
             for x in report["conflicting_facts"]

@@ -30,7 +30,7 @@ LIGHT_VERBS = COPULAS | _stems(
 """They join a thing to its value, and one can stand for another."""
 PLACING_VERBS = COPULAS | _stems(
     "live store keep kept put go goes locate write written build built deploy host define name"
-    " call set own maintain return hash sign encode"
+    " run set own maintain return hash sign encode"
 )
 """After one of these, a thing has one value."""
 ADDING_VERBS = _stems(
@@ -57,7 +57,10 @@ LABELS = _stems(
 SCOPING = frozenset({"for", "when", "during", "under", "if", "unless", "while", "before"})
 NEGATIONS = frozenset({"not", "never", "no", "cannot", "avoid", "without", "nobody", "none"})
 PAST = r"(?i)\b(?:was|were|previously|formerly|originally|until|(?<!is )(?<!are )used to)\b"
-ASIDE = r"(?i)\s\(.*?\)|(?:,? (?:because|since|so that|due to|instead of|rather than)|, (?:so|not|never)| [-—]+) .*"  # noqa: E501
+ASIDE = (
+    r"(?i)\s\(.*?\)"
+    r"|(?:,? (?:because|since|so that|due to|instead of|rather than)|, (?:so|not|never)| [-—]+) .*"
+)
 
 SYNONYMS = {
     stem(word): stem(group.split()[0])
@@ -134,7 +137,11 @@ RIVALS = tuple(
 """A project picks one from each group."""
 
 NUMBERS = dict(
-    zip(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], range(11), strict=True)
+    zip(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"],
+        range(11),
+        strict=True,
+    )
 )
 UNITS = {
     name: (dimension, size)
