@@ -34,7 +34,9 @@ def test_the_log_is_filtered_newest_first_and_bounded(project):
     project.correct("a.py", "print(1)", "logger.info(1)", "we never print")
     for kind, session in (("approval", "x"), ("rejection", "y")):
         proposal = {"content": "x" * 100_000, "password": "hunter2"}
-        project.tool("record_decision", decision_type=kind, session_id=session, agent_proposal=proposal)
+        project.tool(
+            "record_decision", decision_type=kind, session_id=session, agent_proposal=proposal
+        )
     assert [x["decision_type"] for x in log(project)] == ["rejection", "approval", "correction"]
     assert [x["reasoning"] for x in log(project, file_path="./a.py")] == ["we never print"]
     assert [x["session_id"] for x in log(project, decision_type="approval")] == ["x"]
@@ -68,11 +70,15 @@ def test_a_rejection_that_both_report_is_one_decision(project, rows, tmp_path):
     call = [json.loads(row)["call"] for row in rows if "declined-call" in row][-1]
     refused = {"tool_name": "Edit", "tool_input": call["input"], "tool_use_id": call["id"]}
     pointer = {"transcript_path": str(tmp_path / "t.jsonl")}
-    project.hook("PostToolBatch", tool_calls=[{**refused, "tool_response": call["message"]}], **pointer)
+    project.hook(
+        "PostToolBatch", tool_calls=[{**refused, "tool_response": call["message"]}], **pointer
+    )
     [decision] = log(project, decision_type="rejection")
     assert (decision["reasoning"], decision["file_path"]) == ("Use spaces.", "calc.py")
     project.hook("Stop", **pointer)
-    assert [x["reasoning"] for x in log(project, decision_type="rejection")].count("Use spaces.") == 1
+    assert [x["reasoning"] for x in log(project, decision_type="rejection")].count(
+        "Use spaces."
+    ) == 1
 
 
 def test_letting_a_denied_edit_through_is_an_approval(guarded):
@@ -80,7 +86,9 @@ def test_letting_a_denied_edit_through_is_an_approval(guarded):
         guarded.propose("app/b.py", "print(1)\n", tool_use_id=id)
     guarded.write("app/b.py", "print(1)\n")
     written = {"file_path": str(guarded.root / "app/b.py"), "content": "print(1)\n"}
-    guarded.hook("PostToolUse", tool_name="Write", tool_input=written, tool_use_id="second", tool_response={})
+    guarded.hook(
+        "PostToolUse", tool_name="Write", tool_input=written, tool_use_id="second", tool_response={}
+    )
     [approval] = log(guarded, decision_type="approval")
     assert (approval["file_path"], approval["tool_use"]) == ("app/b.py", "second")
 
@@ -89,9 +97,13 @@ def test_recall_is_masked_and_bounded(project, tmp_path):
     project.run("setup")
     said = [{"type": "user", "message": {"content": f"line {n}"}} for n in range(1, 501)]
     said[1]["message"]["content"] = "export API_TOKEN=abc123def456 " + "x" * 100_000
-    project.hook("SessionStart", "session-1", source="startup", transcript_path=saved(tmp_path, "t", said))
+    project.hook(
+        "SessionStart", "session-1", source="startup", transcript_path=saved(tmp_path, "t", said)
+    )
 
-    found = project.tool("recall_transcript_range", session_id="session-1", line_start=2, line_end=3)
+    found = project.tool(
+        "recall_transcript_range", session_id="session-1", line_start=2, line_end=3
+    )
     assert ([x["_line"] for x in found["lines"]], found["total_lines"]) == ([2, 3], 500)
     assert "abc123def456" not in json.dumps(found) and len(json.dumps(found)) < 3000
     assert project.tool("recall_transcript_range", session_id="session-1")["next_line"] == 201

@@ -52,7 +52,9 @@ def test_search_takes_plain_text(book, query, found):
 
 
 def test_a_fact_holds_for_its_valid_time(project, book):
-    project.tool("remember", text="Deploys use Heroku", valid_at="2020-01-01", invalid_at="2022-01-01")
+    project.tool(
+        "remember", text="Deploys use Heroku", valid_at="2020-01-01", invalid_at="2022-01-01"
+    )
     old = project.tool("remember", text="Deploys use Fly", valid_at="2022-01-01")
     project.tool("remember", text="Deploys use Nomad", replaces=old["id"][:6])
     assert texts(book.search_facts("deploys", as_of="2021-06-01")) == ["Deploys use Heroku"]
@@ -97,7 +99,7 @@ def test_a_fact_follows_its_symbol_and_goes_stale_with_it(project, book):
 
     project.write_all({"app/users.py": "", "app/models.py": USERS})
     assert texts(book.facts_about("app/models.py")) == ["It ignores case"]
-    assert not book.fact(id)["stale"]
+    assert not book.fact(id)["stale"] and book.facts_about("app/users.py") == []
 
     project.write("app/models.py", "class User: ...\n")
     assert (book.fact(id)["status"], book.fact(id)["missing"]) == ("stale", ["User.findByEmail"])
@@ -161,8 +163,7 @@ def test_why_leads_to_the_source_line_and_the_transcript_line(project, book, tmp
 
 
 def test_why_leads_from_a_rule_to_its_correction(guarded):
-    [rule] = guarded.report("rules", "list")
-    found = guarded.report("why", rule["id"])
+    found = guarded.report("why", "no-print")
     assert found["kind"] == "rule"
     causes = [cause for event in found["events"] for cause in event["caused_by"]]
     assert [(x["type"], x["text"]) for x in causes] == [("correction.made", "we never print")]

@@ -22,7 +22,9 @@ def state(project, text, days_ago=0, author="agent", session=None, **fields):
     """A fact as an earlier day recorded it."""
     fact = Fact(text, **fields)
     body = {**fact._asdict(), "anchors": []}
-    event = wm.Stream("facts", True).event("fact.stated", fact.id, body, author=author, session=session)
+    event = wm.Stream("facts", True).event(
+        "fact.stated", fact.id, body, author=author, session=session
+    )
     project.open().journal.append(event._replace(time=utc_now(-days_ago)))
     return fact.id
 
@@ -67,7 +69,10 @@ def test_two_current_facts_clash_and_an_update_does_not(project):
 def test_resolution(project, book, a, b, asked, decided, winner):
     ids = [state(project, "Port 8080", **a), state(project, "Port 9090", **b)]
     done = project.tool("resolve_contradiction", fact_a_id=ids[0], fact_b_id=ids[1], strategy=asked)
-    assert (done["strategy"], done["winner_id"]) == (decided, None if winner is None else ids[winner])
+    assert (done["strategy"], done["winner_id"]) == (
+        decided,
+        None if winner is None else ids[winner],
+    )
     assert current(book) == (set(ids) if winner is None else {ids[winner]})
     if winner is not None:
         with pytest.raises(wm.WmError, match="superseded already"):

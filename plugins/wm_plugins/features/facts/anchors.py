@@ -85,7 +85,7 @@ class Anchors:
         paths = [*about, *(x.path for x in anchors if not x.symbol)]
         if any(f"{path}/".startswith(f"{each}/") for each in paths):
             return True
-        if any(x.path == path for x in anchors):
+        if any(self._is_in_place(x) or self.gone([x]) for x in anchors if x.path == path):
             return True
         settled = {topic_of(x.symbol) for x in anchors if x.symbol and self._is_in_place(x)}
         names = [x.symbol for x in anchors if x.symbol] or about

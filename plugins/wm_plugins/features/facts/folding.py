@@ -21,7 +21,7 @@ NEVER = "9999"
 
 class Facts(wm.Projection):
     name = "facts"
-    version = 1
+    version = 2
     streams = (FACTS.name, LOCAL_FACTS.name)
 
     def create(self, db: sqlite_utils.Database) -> None:
@@ -147,7 +147,7 @@ def _store(db: sqlite3.Connection, id: str, statements: list[dict[str, Any]]) ->
     db.execute("INSERT INTO search (rowid, words) VALUES (?, ?)", (number, words))
     spans = {(id, x["since"], x["until"]) for x in statements}
     db.executemany("INSERT INTO spans VALUES (?, ?, ?)", spans)
-    names = [*fact["entity_ids"], *(symbol or path for path, symbol in fact["anchors"])]
+    names = [*fact["entity_ids"], *(name for anchor in fact["anchors"] for name in anchor if name)]
     topics = {(id, topic) for name in names for topic in (name, topic_of(name))}
     db.executemany("INSERT INTO topics VALUES (?, ?)", topics)
 

@@ -52,9 +52,13 @@ def claim_of(text: str) -> Claim | None:
         return None
     words: dict[str, Word] = {}
     numbers, verbs, negations, role = [], set(), 0, "subject"
+    is_about_a_number = re.search(english.NUMBERED_SUBJECT, text)
     for place, token in enumerate(_tokens(text)):
         if isinstance(token, Number):
-            numbers.append(token)
+            if role == "subject" and is_about_a_number:
+                words[token.value] = Word(token.written, True, role)
+            else:
+                numbers.append(token)
             continue
         if place and token.istitle() and stem(token) in english.LIGHT_VERBS:
             token = f"`{token}`"  # Go is a language
@@ -90,14 +94,8 @@ def clash(a: Claim, b: Claim) -> str | None:
 
 
 def _tokens(text: str) -> Iterator[str | Number]:
-    text = re.sub(r"(?i)(?:ca)?n['\u2019]t\b|\bno longer\b", " not", text)
-    text = re.sub(r"['\u2019]s\b|(?<=\d),(?=\d{3}\b)", "", text)
-    text = re.sub(r"(?i)\b(is|are) required\b(?! to)", r"\1 mandatory", text)
-    text = re.sub(r"(?i)\b(?:turned|switched|(is|are)) on(?=\W*$| by| in| for)", "is enabled", text)
-    text = re.sub(r"(?i)\btimes? out\b", "timeout", text)
-    text = re.sub(r"(?<=\w)-(?=(?:in)?sensitive|safe|based)", " ", text)
-    # `GitHub Actions` is one name.
-    text = re.sub(r"(?<=[a-z] )[A-Z]\w*(?: [A-Z][a-z]\w*)+", r"`\g<0>`", text)
+    for wording, plainer in english.REWORDINGS:
+        text = re.sub(wording, plainer, text)
     tokens = [{"=": "is", ":": "is"}.get(x, x) for x in re.findall(_TOKEN, text)]
     is_unit = False
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
@@ -122,7 +120,7 @@ def _number(written: str, digits: str, unit: str) -> Number:
 
 def _key(token: str) -> str:
     plain = token.strip('`"').rstrip("/")
-    key = stem(plain) if plain.isalpha() else plain.lower()
+    key = stem(plain) if plain.isalpha() and not plain.isupper() else plain.lower()
     return english.SYNONYMS.get(key, key)
 
 
@@ -177,11 +175,15 @@ def _exclude(a: Claim, b: Claim, ours: str, theirs: str) -> bool:
         return False
     if any({ours, theirs} <= group for group in english.RIVALS):
         return roles != {"subject"} or has_purpose or not a.verbs
-    if roles != {"value"} or {ours, theirs} & english.SETTINGS or len(a.words) < 2:
+    values, placing = (a.words[ours], b.words[theirs]), a.verbs & b.verbs & english.PLACING_VERBS
+    if roles != {"value"} or {ours, theirs} & english.SETTINGS or (len(a.words) < 2 and not placing):
         return False
-    names = a.words[ours].is_name + b.words[theirs].is_name
+    if any(value.written.endswith("ed") and not value.is_name for value in values):
+        return False  # it says how, not which
+    names = sum(value.is_name for value in values)
     # `Is` joins a thing to any number of qualities, so it takes two names to make a choice.
-    are_names = names >= (1 if a.verbs & b.verbs & english.PLACING_VERBS - english.COPULAS else 2)
+    are_names = names >= (1 if placing - english.COPULAS else 2)
     is_placed = all(claim.verbs & english.PLACING_VERBS for claim in (a, b))
-    is_single = bool(a.words.keys() & b.words.keys() & english.SINGLE)
+    shared = a.words.keys() & b.words.keys()
+    is_single = len(shared) > 1 and bool(shared & english.SINGLE)
     return has_purpose or (is_placed and (are_names or is_single))

@@ -93,9 +93,11 @@ def _alike(claims: dict[int, Claim]) -> set[tuple[int, int]]:
 
 def _are_about_other_code(a: wm.Json, b: wm.Json, claim: Claim) -> bool:
     """`The timeout is 30` names no subject, and so means the code that it is about."""
-    is_vague = len(claim.words) < 2 or bool(re.match(r"(?i)(this|it)\b", a["fact_text"]))
-    is_shared = a["is_general"] or b["is_general"] or {*a["entity_ids"]} & {*b["entity_ids"]}
-    return is_vague and not is_shared
+    if {*a["entity_ids"]} & {*b["entity_ids"]}:
+        return False
+    is_tied = not (a["is_general"] or b["is_general"])
+    is_pointing = re.match(r"(?i)(this|it)\b(?! project| repo| app)", a["fact_text"])
+    return bool(is_pointing) or (is_tied and len(claim.words) < 2)
 
 
 def describe(a: wm.Json, b: wm.Json, reason: str) -> wm.Json:

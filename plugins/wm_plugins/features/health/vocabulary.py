@@ -17,7 +17,7 @@ def _stems(words: str) -> frozenset[str]:
 
 
 FILLER = _stems(
-    "a an the our we you i it its this that these there their all any every each of to by at with"
+    "a an the our your my we you i it its this that these there their all any every each of to by at with"
     " as from into on in via and or than now currently always also still actually just only here"
     " please project repo repository codebase code up out after per"
 )
@@ -40,7 +40,7 @@ ADDING_VERBS = _stems(
 """After one of these, a thing can have many."""
 GENERIC_NOUNS = _stems(
     "server api app application default value number version limit size file folder directory time"
-    " max http tcp backend request"
+    " max http tcp backend request entry"
 )
 """Left out of one of two statements, they do not change what it is about."""
 SINGLE = _stems("default main primary preferred official current canonical sole")
@@ -56,6 +56,24 @@ LABELS = _stems(
 """A number after one of these names a thing."""
 SCOPING = frozenset({"for", "when", "during", "under", "if", "unless", "while", "before"})
 NEGATIONS = frozenset({"not", "never", "no", "cannot", "avoid", "without", "nobody", "none"})
+NUMBERED_SUBJECT = (
+    r"(?i)^(?:the )?[a-z]+ v?\d[\d.]* (?!(?:is|are) (?:required|used|the|our)\b)"
+    r"(?:is|are|has|\w+ed|\w+s \w)"
+)
+"""`Release 2.0 is tagged` says nothing of release 2.1."""
+REWORDINGS = (
+    (r"(?i)(?:ca)?n['\u2019]t\b|\bno longer\b", " not"),
+    (r"['\u2019]s\b|(?<=\d),(?=\d{3}\b)", ""),
+    (r"(?i)\b(is|are) required\b(?! to)", r"\1 mandatory"),
+    (r"(?i)\b(?:turned|switched|is|are) on(?=\W*$| by| in| for)", "is enabled"),
+    (r"(?i)\btimes? out\b", "timeout"),
+    (r"(?i)\b(?:valid|good) for(?= \d)", "expires"),
+    (r"(?i)\b(?:called|used|run) by\b", "supports"),
+    (r"(?i)\b((?:listen|run|serve)\w* (?:on|at)) (?=\S*\d{4}\b)", r"\1 port "),
+    (r"(?<=\w)-(?=(?:in)?sensitive|safe|based)", " "),
+    # `GitHub Actions` is one name.
+    (r"(?<=[a-z] )[A-Z]\w*(?: [A-Z][a-z]\w*)+", r"`\g<0>`"),
+)
 PAST = r"(?i)\b(?:was|were|previously|formerly|originally|until|(?<!is )(?<!are )used to)\b"
 ASIDE = (
     r"(?i)\s\(.*?\)"
