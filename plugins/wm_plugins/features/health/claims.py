@@ -176,7 +176,11 @@ def _exclude(a: Claim, b: Claim, ours: str, theirs: str) -> bool:
     if any({ours, theirs} <= group for group in english.RIVALS):
         return roles != {"subject"} or has_purpose or not a.verbs
     values, placing = (a.words[ours], b.words[theirs]), a.verbs & b.verbs & english.PLACING_VERBS
-    if roles != {"value"} or {ours, theirs} & english.SETTINGS or (len(a.words) < 2 and not placing):
+    if (
+        roles != {"value"}
+        or {ours, theirs} & english.SETTINGS
+        or (len(a.words) < 2 and not placing)
+    ):
         return False
     if any(value.written.endswith("ed") and not value.is_name for value in values):
         return False  # it says how, not which

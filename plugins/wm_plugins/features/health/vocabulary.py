@@ -17,7 +17,8 @@ def _stems(words: str) -> frozenset[str]:
 
 
 FILLER = _stems(
-    "a an the our your my we you i it its this that these there their all any every each of to by at with"
+    "a an the our we you i it its this that these there their all any every each of to by at with"
+    " your my"
     " as from into on in via and or than now currently always also still actually just only here"
     " please project repo repository codebase code up out after per"
 )
