@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -109,3 +112,102 @@ def test_bad_config_is_named_and_the_checks_stay_on(guarded, content, cause):
     assert cause in guarded.run("status").stderr
     answer = guarded.propose("app/a.py", "print(1)\n")
     assert answer["permissionDecision"] == "deny" and cause in answer["systemMessage"]
+
+
+CLIENTS = "claude,codex,gemini,cursor,vscode"
+THEIRS = {
+    ".mcp.json": '{"mcpServers": {}}',
+    ".claude/settings.local.json": '{\r\n\t"hooks": {\r\n\t\t"Stop": []\r\n\t}\r\n}\r\n',
+    ".codex/config.toml": '# mine\nmodel = "x" # fast\n\n[mcp_servers.other]\ncommand = "é"\n',
+    ".codex/hooks.json": '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}',
+    ".gemini/settings.json": '{\n    // dark\n    "theme": "dark" // really\n}\n',
+    ".cursor/hooks.json": '{\n  "version": 1,\n  "hooks": {\n    "stop": [{"command": "x"}]\n  }\n}\n',
+    ".vscode/mcp.json": '// servers\n{\n  "servers": {\n    /* one */ "x": {"url": "http://x"},\n  },\n}\n',
+}
+
+
+def everything(project):
+    files = [x for x in project.root.rglob("*") if ".git" not in x.parts]
+    files += [project.root / ".git/config", project.root / ".git/info/exclude"]
+    return {file: file.is_file() and file.read_bytes() for file in files}
+
+
+@pytest.mark.parametrize("state", ["absent", "untracked", "committed"])
+def test_uninstall_gives_back_every_byte_and_keeps_the_memory(project, state):
+    if state != "absent":
+        project.write_all({name: text.encode() for name, text in THEIRS.items()})
+    if state == "committed":
+        project.commit()
+    before = everything(project)
+    assert (
+        "would be added to .codex/hooks.json"
+        in project.run("setup", "--client", CLIENTS, "--dry-run").stdout
+    )
+    assert everything(project) == before and not (project.root / ".git/wm").exists()
+
+    assert (
+        project.run("setup", "--client", CLIENTS, PATH=os.defpath).stdout.count("self-test passed")
+        == 5
+    )
+    if state == "absent":
+        assert project.git("status", "--porcelain") == "?? .mcp.json\n"
+    if state == "committed":
+        assert sys.prefix not in project.git("diff")
+        assert '"theme": "dark", // really' in project.git("diff")
+    project.correct("a.py", "print('x')", "logger.info('x')")
+
+    project.run("uninstall")
+    assert everything(project) == before
+    assert project.report("status")["rules"] == 1
+
+
+def test_a_committed_hook_is_silent_for_a_teammate_without_wm(project, tmp_path):
+    project.write(".gemini/settings.json", "{}")
+    project.commit()
+    project.run("setup", "--client", "gemini")
+    project.commit()
+    project.git("clone", "-q", ".", str(tmp_path / "clone"))
+    command = read(project, ".gemini/settings.json")["hooks"]["BeforeTool"][0]["hooks"][0][
+        "command"
+    ]
+    done = subprocess.run(command, shell=True, cwd=tmp_path / "clone", capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_clients_are_detected_from_the_users_own_traces(project, home):
+    def detected():
+        return project.report("setup", "--dry-run", PATH=os.defpath)["clients"]
+
+    project.write(".cursor/rules/team.md", "")
+    project.commit()
+    assert detected() == ["claude"]
+    (home / ".codex").mkdir()
+    project.write(".gemini/settings.json", "{}")
+    assert detected() == ["codex", "gemini"]
+    assert "gemini" in project.run("setup", "--client", "gemni", status=1).stderr
+
+
+def test_one_clients_broken_settings_stop_no_other(project):
+    project.write(".codex/config.toml", "[oops")
+    error = project.run("setup", "--client", "codex", "--client", "claude", status=1).stderr
+    assert ".codex/config.toml is not valid TOML" in error and "[mcp_servers.wm]" in error
+    assert (project.root / SETTINGS).exists() and not (project.root / ".codex/hooks.json").exists()
+
+
+def test_the_predecessors_hooks_and_server_are_replaced(project):
+    old = {
+        "type": "command",
+        "command": "node $CLAUDE_PROJECT_DIR/.claude/hooks/world-model-validate.js",
+    }
+    theirs = {"type": "command", "command": "make lint"}
+    hooks = {
+        "PreToolUse": [{"matcher": "Edit", "hooks": [old, theirs]}],
+        "Stop": [{"hooks": [old]}],
+    }
+    project.write(".claude/settings.json", json.dumps({"hooks": hooks}))
+    server = {"command": "python", "args": ["-m", "world_model_server.server"]}
+    project.write(".mcp.json", json.dumps({"mcpServers": {"world-model": server}}))
+    assert "replaces the server `world-model`" in project.run("setup").stdout
+    kept = {"PreToolUse": [{"matcher": "Edit", "hooks": [theirs]}]}
+    assert read(project, ".claude/settings.json") == {"hooks": kept}
+    assert list(read(project, ".mcp.json")["mcpServers"]) == ["wm"]

@@ -27,8 +27,6 @@ def is_probe(session: object) -> bool:
 
 def rehearse(project: Project, event: AgentEvent) -> Reply:
     project.journal.append()  # fails unless the journal can be written
-    if event.step != "before_edit":
-        return Reply()
     check(project, [project.change(edit) for edit in event.edits])
     return Reply(deny=DENIAL)
 

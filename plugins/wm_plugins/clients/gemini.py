@@ -101,8 +101,7 @@ class Gemini(DeclaredClient):
         return json.dumps(answer) if answer else ""
 
     def sample(self, path: str) -> wm.Json:
-        given = {"file_path": path, "content": ""}
-        return {"tool_name": "write_file", "tool_input": given, "tool_response": {}}
+        return {"tool_name": "write_file", "tool_input": {"file_path": path, "content": ""}}
 
     def transcripts(self, project: wm.Project) -> Iterable[Path]:
         from wm.kit.clients.settings import lookup, read_settings

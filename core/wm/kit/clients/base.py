@@ -124,7 +124,7 @@ class DeclaredClient:
         return self._registration(project).uninstall()
 
     def self_test(self, project: Project, launch: Launch) -> Diagnosis:
-        return self._examination(project, launch).hook_trial([self.edit_event])
+        return self._examination(project, launch).hook_trial()
 
     def diagnose(self, project: Project, launch: Launch) -> Iterable[Diagnosis]:
         return self._examination(project, launch).diagnoses()

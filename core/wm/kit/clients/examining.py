@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -20,8 +19,6 @@ from wm.kit.services.edits import FindingLog
 from wm.project import Project
 from wm_hook import DATA_VARIABLE
 
-_AT_ONCE = 4
-
 
 class Examination:
     def __init__(self, client: DeclaredClient, project: Project, launch: Launch) -> None:
@@ -35,27 +32,25 @@ class Examination:
         if self._client.hooks_files[0] not in unusable:
             yield self._events()
         if self._hooks:
-            yield self.hook_trial(self._client.events)
+            yield self.hook_trial()
         if self._client.servers_file not in unusable:
             yield self._server()
             yield from self._predecessor()
         yield from self._client.obstacles(self._project)
 
-    def hook_trial(self, events: Collection[str]) -> Diagnosis:
-        hooks = [hook for hook in self._hooks if hook.event in events]
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            results = list(pool.map(self._try, hooks))
+    def hook_trial(self) -> Diagnosis:
+        distinct = {(hook.text, "args" in hook.entry): hook for hook in reversed(self._hooks)}
+        results = [self._try(hook) for hook in distinct.values()]
         for status in ("FAIL", "WARN"):
             if faults := [result for result in results if result.status == status]:
                 return faults[0]
         if self._project.service(FindingLog) is None:
             detail = "the hook runs, but the guard is off, so nothing is ever denied"
             return self._said("hook", "WARN", detail, "Run `wm plugins enable guard`.")
-        if shared := [x for x in hooks if x.file.is_tracked and "import wm_hook" in x.text]:
+        if shared := [x for x in self._hooks if x.file.is_tracked and "import wm_hook" in x.text]:
             detail = f"{shared[0].file.name} is committed, and names this machine's wm"
             return self._mendable("hook", "WARN", detail)
-        denied = ", and a trial edit is denied" if self._client.edit_event in events else ""
-        return self._said("hook", "PASS", f"trial events reach the memory{denied}")
+        return self._said("hook", "PASS", "a trial edit reaches the memory, and is denied")
 
     def _try(self, hook: Hook) -> Diagnosis:
         what = f"the {hook.event} hook in {hook.file.name}"
@@ -64,7 +59,7 @@ class Examination:
         except WmError as error:
             return self._refused("hook", what, error)
         try:
-            problems = probing.try_hook(self._client, self._project, hook.event, command)
+            problems = probing.try_hook(self._client, self._project, command)
         except WmError as error:
             return self._said("hook", "FAIL", f"{what} {error}", "Mend that, then run `wm setup`.")
         if problems:

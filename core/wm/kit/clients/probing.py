@@ -39,12 +39,14 @@ def through_shell(line: str) -> list[str]:
     return [*shell, line]
 
 
-def try_hook(
-    client: DeclaredClient, project: Project, event: str, command: Sequence[str]
-) -> list[str]:
+def try_hook(client: DeclaredClient, project: Project, command: Sequence[str]) -> list[str]:
     """The problems that a working hook reports. Raises WmError if it does not work."""
     session = probes.new_session()
-    payload = {"hook_event_name": event, "session_id": session, "cwd": str(project.root)}
+    payload = {
+        "hook_event_name": client.edit_event,
+        "session_id": session,
+        "cwd": str(project.root),
+    }
     payload |= client.sample(f"{session}.py")
     variables = {client.folder_variable: str(project.root)} if client.folder_variable else {}
     try:
@@ -68,7 +70,7 @@ def try_hook(
             return problems  # the machine may just be busy
         raise WmError(f"says that {off[0]}")
     denial = client.encode(client.decode(payload), Reply(deny=probes.DENIAL))
-    if event == client.edit_event and done.stdout.decode(errors="replace").strip() != denial:
+    if done.stdout.decode(errors="replace").strip() != denial:
         raise WmError(f"does not deny a trial edit; it prints {done.stdout[:200]!r}")
     return problems
 

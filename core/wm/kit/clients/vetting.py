@@ -70,7 +70,7 @@ def vetted_server(
 
 def has_unquoted_path(line: str, variable: str = "") -> bool:
     bare = _QUOTED.sub("\n", line)
-    if variable and variable in bare:
+    if variable and re.search(rf"\$\{{?{variable}", bare):
         return True
     words = bare.split(" ")
     return any(

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import wm
 from wm.kit.clients.base import DeclaredClient
-from wm_plugins.clients.claude.events import EDIT_TOOLS, REJECTION, decode
+from wm_plugins.clients.claude.events import EDIT_TOOLS, decode
 
 _TOOLS = "|".join((*EDIT_TOOLS, "Bash"))
 
@@ -49,8 +49,7 @@ class ClaudeCode(DeclaredClient):
         return hook == "claude-plugin"
 
     def sample(self, path: str) -> wm.Json:
-        call = {"tool_name": "Write", "tool_input": {"file_path": path, "content": ""}}
-        return {**call, "tool_calls": [{**call, "tool_response": REJECTION}]}
+        return {"tool_name": "Write", "tool_input": {"file_path": path, "content": ""}}
 
     def transcripts(self, project: wm.Project) -> Iterable[Path]:
         from wm_plugins.clients.claude.checks import transcripts

@@ -39,7 +39,7 @@ def plugin_trial(project: wm.Project, client: DeclaredClient) -> wm.Diagnosis:
         if not shutil.which("wm-hook"):
             raise wm.WmError("is not on PATH")
         command = ("wm-hook", "claude-plugin", client.folder_variable)
-        try_hook(client, project, client.edit_event, command)
+        try_hook(client, project, command)
     except wm.WmError as error:
         return wm.Diagnosis("claude plugin", "FAIL", f"wm-hook {error}", "Run `wm setup`.")
     return wm.Diagnosis("claude plugin", "PASS", "its hook denies a trial edit")

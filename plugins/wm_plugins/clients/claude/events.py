@@ -10,8 +10,7 @@ from wm.kit.clients.edits import combined, replaced, written
 from wm.kit.clients.payloads import LIFECYCLE, argument, base_event, required
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-REJECTION = "The user doesn't want to proceed"
-_REJECTED = re.compile(rf"(?s){REJECTION}(?:.*?the user said:\n(.*))?")
+_REJECTED = re.compile(r"(?s)The user doesn't want to proceed(?:.*?the user said:\n(.*))?")
 _CUT = re.compile(r"\[\d+ (?:characters|lines) truncated\]")
 
 
