@@ -6,35 +6,38 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wm_plugins.learners.words import stance, vocabulary
+from wm_plugins.learners.words import cues, vocabulary
 from wm_plugins.learners.words.phrases import Place, take_places
 from wm_plugins.learners.words.sentences import (
     CODE,
     Cursor,
     Word,
-    is_all,
+    one_of,
     plain,
     says,
     sentences_in,
 )
 from wm_plugins.learners.words.surroundings import Surroundings
 
-_NEGATION = "(?:never|do not|must not|should not|avoid)"
-_OPENS_A_BAN = re.compile(
-    rf"(?:.* )?(?P<negation>{_NEGATION})(?: ever)?(?P<verb> (?:{vocabulary.ANY_VERB}))??"
-    r"(?: do)?(?: (?:any of )?(?:this|these|the following)(?P<noun> \S+)?)?"
+_NEGATION = "(?:never|do not|must not|should not|avoid|not to)"
+_OPENS_A_BAN = (
+    rf"(?:^| )(?P<negation>{_NEGATION})(?: ever)?(?: do)?(?P<verb> {vocabulary.ANY_VERB})??"
+    r"(?: (?:any of )?(?:this|these|the following)(?: \S+)?)?$"
 )
 _LISTS_BANS = "don'?ts|do nots|nevers|banned|forbidden|prohibited|disallowed|not allowed|off limits"
-_MIXED = "do'?s|dos|do (?:and|/|vs\\.?)|allowed (?:and|/|vs\\.?)|always (?:and|/)"
-_GENERAL = (
-    "rules?|conventions?|style|standards?|guide(?:lines?)?|guidance|instructions?|important|critical"
-    "|general|principles|practices|constraints|requirements|notes?|gotchas|pitfalls|boundaries"
-    "|code|coding|quality|logging|imports?|types?|typing|safety|security|errors?|git"
-    "|dependencies|packages?|libraries|tooling|tools|stack|commands|development"
-    f"|anti-?patterns|things|preferences|(?:agents|claude)\\.md|project|{_NEGATION}|{_LISTS_BANS}"
-)
+_MIXED = r"do'?s|(?:do|allowed|always) (?:and|/|vs\.?)|\S*/\S*don'?t"
+_GENERAL = one_of(rf"""
+    rules? | conventions? | style | standards? | guide(?:lines?)? | guidance | instructions?
+    important | critical | general | principles | practices | constraints | requirements | notes?
+    gotchas | pitfalls | boundaries | code | coding | quality | logging | imports? | types? | typing
+    safety | security | errors? | git | dependencies | packages? | libraries | tooling | tools
+    stack | commands | development | anti-?patterns | things | preferences | project | dos
+    (?:agents|claude)\.md | {_NEGATION} | {_LISTS_BANS}
+""")
+_A_PART = "frontend|backend|server|client|components?|ui|database|migrations?"
 _PROCEDURE = "steps?|phase|stage|mode|releas(?:e|es|ing)|review(?:s|ing)?|debugging|troubleshooting"
 _NOT_RULES = "examples?|samples?|templates?|changelog|history|faq|obsolete|superseded|todo|roadmap"
+_LONGEST_TITLE = 6
 
 
 class Setting(NamedTuple):
@@ -54,56 +57,50 @@ def setting_of(leads: Sequence[str], around: Surroundings, *, is_in_file: bool) 
     setting = Setting(is_in_file)
     for lead in leads:
         if sentences := list(sentences_in(lead[-400:])):
-            words = [word for word in sentences[-1].words if word.plain != ":"]
-            setting = under(words, setting, around)
+            setting = under([x for x in sentences[-1].words if x.plain != ":"], setting, around)
     return setting
 
 
 def under(lead: Sequence[Word], outer: Setting, around: Surroundings) -> Setting:
     text = plain(lead)
-    places = _places(Cursor(lead), around)
-    is_void = stance.is_someone_elses(f"{text} :", "") or stance.is_temporary(text)
-    is_conditional = says(_PROCEDURE, text) or (stance.is_conditional(text) and not places)
-    is_general = bool(places) or _is_general(text) or not outer.is_in_file
+    places = _places(lead, around)
+    void = f"{cues.REPORTED}|{_NOT_RULES}"
+    if not outer.is_in_file:
+        void += f"|{cues.INTRODUCES_A_QUOTE}|{cues.ASKS_FOR_TEXT}|{cues.TEMPORARY}"
+    is_conditional = says(_PROCEDURE, text) or (says(cues.CONDITIONAL, text) and not places)
+    is_general = says(_GENERAL, text) and not says(_A_PART, text)
     return Setting(
         outer.is_in_file,
         f"{outer.text} {text}",
         _prefix(text),
         (*outer.places, *places),
-        outer.is_void or is_void or says(_NOT_RULES, text),
+        outer.is_void or says(void, text),
         outer.is_conditional or is_conditional,
-        outer.is_topical or not is_general,
+        outer.is_topical or (outer.is_in_file and not is_general and not places),
     )
 
 
-def _places(cursor: Cursor, around: Surroundings) -> list[Place]:
-    if len(cursor.words) > 6:
+def _places(lead: Sequence[Word], around: Surroundings) -> list[Place]:
+    if len(lead) > _LONGEST_TITLE:
         return []
-    if says("tests?|testing", plain(cursor.words)) and len(cursor.words) <= 3:
+    if says("tests?|testing", plain(lead)):
         return [Place(vocabulary.TEST_FILES)]
-    while not cursor.is_at_end:
-        start = cursor.position
-        is_named = cursor.sees(rf"{CODE}|\S*/\S*|python|typescript|javascript|rust|java|solidity")
-        if is_named and (places := take_places(Cursor(cursor.words[start : start + 1]), around)):
-            return places
-        cursor.next()
-    return []
-
-
-def _is_general(text: str) -> bool:
-    return says(_GENERAL, text) and not says("frontend|backend|server|client|components?|ui", text)
+    marked = rf"{CODE}|\S+/|python|typescript|javascript|go|rust|java|solidity|c\+\+"
+    named = (word for word in lead if says(marked, word.plain))
+    return [place for word in named for place in take_places(Cursor([word]), around)]
 
 
 def _prefix(text: str) -> str:
     if says(_MIXED, text):
         return ""
-    if opener := _OPENS_A_BAN.fullmatch(text):
-        verb = (opener["verb"] or "").replace(" do", "")
-        return ("avoid" if opener["negation"] == "avoid" else "never") + verb
-    if is_all(f".*{_NEGATION} to do|.*not to do", text):
-        return "never"
+    if opener := re.search(_OPENS_A_BAN, text):
+        return ("avoid" if opener["negation"] == "avoid" else "never") + (opener["verb"] or "")
     if not says(_LISTS_BANS, text):
         return ""
     if says("commands?", text):
         return "never run"
-    return "never edit" if says("files|paths|folders|directories", text) else "never"
+    if says("files|paths|folders|directories", text):
+        return "never edit"
+    return (
+        "never use" if says("packages|libraries|modules|imports|apis|functions", text) else "never"
+    )

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wm_plugins.learners.words import stance
-from wm_plugins.learners.words.frames import FILLER, Ban, take_exception
-from wm_plugins.learners.words.leads import Setting, under
+from wm_plugins.learners.words import cues
+from wm_plugins.learners.words.bans import Ban, excluded, take_exception
+from wm_plugins.learners.words.context import Context
+from wm_plugins.learners.words.leads import under
 from wm_plugins.learners.words.phrases import Place, take_places
-from wm_plugins.learners.words.sentences import BREAK, Cursor, Sentence, Word, plain, says
+from wm_plugins.learners.words.sentences import BREAK, Cursor, Word, plain, says
 from wm_plugins.learners.words.surroundings import Surroundings
 
 
@@ -21,20 +22,19 @@ class Limits(NamedTuple):
     is_topical: bool
 
 
-def limits_of(
-    ban: Ban, sentence: Sentence, later: Sequence[Sentence], setting: Setting, around: Surroundings
-) -> Limits | None:
+def limits_of(ban: Ban, context: Context, around: Surroundings) -> Limits | None:
     """None if there is a condition that no scope can express."""
-    before, after = sentence.words[: ban.start], sentence.words[ban.end :]
+    before, after, setting = context.words[: ban.start], context.words[ban.end :], context.setting
     opening = _opening_places(before, around)
-    if setting.is_conditional or stance.is_conditional(plain(after)):
+    if not opening and says(f"{cues.CONDITIONAL}|otherwise", plain(before)):
         return None
-    if not opening and (stance.is_conditional(plain(before)) or says("otherwise", plain(before))):
-        return None
-    if before and before[-1].plain == ":" and not opening and setting.is_in_file:
+    if not opening and setting.is_in_file and plain(before).endswith(":"):
         setting = under(before[:-1], setting, around)
+    if setting.is_conditional or says(cues.CONDITIONAL, plain(after)):
+        return None
     places = [*opening, *ban.places]
-    for words in (after, *(each.words for each in later)):
+    remarks = (each.words for each in context.later if not _is_another_order(each.words))
+    for words in (after, *remarks):
         exceptions = _exceptions(words, ban, around)
         if exceptions is None:
             return None
@@ -43,16 +43,18 @@ def limits_of(
     is_topical = setting.is_topical and not places
     if not ban.places and not opening:
         places += setting.places
-    language = next(
-        (place.language for place in (*places, *setting.places) if place.language), None
-    )
+    language = next((x.language for x in (*places, *setting.places) if x.language), None)
     return Limits(_scope(places), language, is_in_sentence, is_topical)
+
+
+def _is_another_order(words: Sequence[Word]) -> bool:
+    return says(f"^(?:{cues.FILLER} ){{0,3}}(?:never|do not|no|always|avoid)", plain(words))
 
 
 def _opening_places(before: Sequence[Word], around: Surroundings) -> list[Place]:
     """Of "In tests/, never ..." and "tests/: no ..."."""
     cursor = Cursor(before)
-    cursor.skip(f"{BREAK}|{FILLER}")
+    cursor.skip(f"{BREAK}|{cues.FILLER}")
     has_preposition = cursor.take("in|inside|under|within|for")
     places = take_places(cursor, around)
     return places if has_preposition or cursor.sees(":") else []
@@ -60,25 +62,24 @@ def _opening_places(before: Sequence[Word], around: Surroundings) -> list[Place]
 
 def _exceptions(words: Sequence[Word], ban: Ban, around: Surroundings) -> list[Place] | None:
     """The places that these words exempt; None if they exempt something else."""
-    text = plain(words)
-    if not stance.makes_an_exception(text) and not says(stance.ALLOWED, text):
+    is_an_exception = says(cues.EXCEPTION, plain(words))
+    if not is_an_exception and not says(cues.ALLOWED, plain(words)):
         return []
     cursor = Cursor(words)
-    cursor.skip(f"{BREAK}|{FILLER}")
+    cursor.skip(f"{BREAK}|{cues.FILLER}")
     start = cursor.position
     places = take_exception(cursor, around)
     if not places:
         cursor.position = start
-        cursor.take(f"(?:(?:it|that|they) {stance.ALLOWED}|fine|ok|okay|allowed) (?:in|under)")
-        places = [x._replace(is_excluded=True) for x in take_places(cursor, around) if x.patterns]
-        cursor.take(stance.ALLOWED)
+        cursor.take(f"(?:(?:it|that|they) {cues.ALLOWED}|fine|ok|okay|allowed) (?:in|under)")
+        places = excluded(take_places(cursor, around))
+        cursor.take(cues.ALLOWED)
     cursor.skip(f"though|{BREAK}")
     if places and cursor.is_at_end:
         return places
-    banned = {term.text.lower() for term in ban.terms}
     spoken = " ".join(word.text.lower() for word in words)
-    is_about_it = any(f" {each} " in f" {spoken} " for each in banned)
-    return None if places or is_about_it or stance.makes_an_exception(text) else []
+    is_about_it = any(f" {term.text.lower()} " in f" {spoken} " for term in ban.terms)
+    return None if places or is_about_it or is_an_exception else []
 
 
 def _scope(places: Sequence[Place]) -> tuple[str, ...]:

@@ -5,27 +5,28 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from wm_plugins.learners.words import vocabulary
-from wm_plugins.learners.words.sentences import BREAK, CODE, QUOTE, Cursor, plain
+from wm_plugins.learners.words import cues, vocabulary
+from wm_plugins.learners.words.sentences import BREAK, CODE, QUOTE, Cursor, one_of
 from wm_plugins.learners.words.surroundings import Surroundings
 
-AUXILIARY = "is|are|was|were|has|have|does|do|must|should|shall|may|can|will|would|needs?|gets?"
-PREPOSITION = (
-    "in|inside|within|under|outside|on|at|to|into|from|for|with|without|by|as|of|over|against"
-    "|during|before|after|via|through|across|throughout|around|like"
-)
-WHOLE_PROJECT = (
-    "(?:(?:this|the|our|my)(?: whole| entire)? (?:repo|repository|monorepo|project|codebase"
-    "|code base|app|application|code|source|crate|workspace|team|shop|house)|(?:any )?new "
-    "(?:code|files)|any (?:file|code)|code)"
-)
-_ENDS_A_TERM = (
-    f"{BREAK}|{QUOTE}|{AUXILIARY}|{PREPOSITION}|and|or|nor|but|so|because|since|cause|if|when"
-    "|unless|except|until|while|where|which|that|this|it|we|i|you|they|there|the|an?|not|never|no"
-    "|use|ever|again|anymore|any more|anywhere|everywhere|here|please|directly|manually|yourself"
-    "|instead|rather|only|always|alone|either|going|yet|now|today|period|ok|okay|thanks|whatsoever"
-    "|though|other than|exclusively|etc|etc\\.|/"
-)
+_AUXILIARY = "is|are|was|were|has|have|does|do|must|should|shall|may|can|will|would|needs?|gets?"
+_WHOLE_PROJECT = one_of("""
+    (?:this|the|our|my)(?: whole| entire)? (?:repo|repository|monorepo|project|codebase|code base)
+    (?:this|the|our|my)(?: whole| entire)? (?:app|application|code|source|crate|workspace|house)
+    (?:any )?new (?:code|files) | any (?:file|code) | (?:committed |checked-in )?code
+""")
+_ENDS_A_TERM = one_of(rf"""
+    {BREAK} | {QUOTE} | {_AUXILIARY} | {cues.PREPOSITION} | and | or | nor | but | so | because
+    since | cause | if | when | unless | except | until | while | where | which | that | this | it
+    we | i | you | they | there | the | an? | not | never | no | use | ever | again | anymore
+    any more | anywhere | everywhere | here | please | directly | manually | yourself | instead
+    rather | only | always | alone | either | going | yet | now | today | period | ok | okay
+    thanks | whatsoever | though | out of | other than | exclusively | allowed | etc\.? | /
+""")
+_EMPTY_ADJECTIVE = one_of(f"""
+    (?:plain|raw|built-?in|direct|stray|damn|fucking)(?= ) | bare(?! except)
+    (?:naked|global|native|new|more|deprecated|legacy)(?= {CODE})
+""")
 _LABELS = {
     "module": "packages?|librar(?:y|ies)|libs?|modules?|crates?|dependency|imports?",
     "command": "commands?|cli|binary",
@@ -41,10 +42,10 @@ _CONTENTS = (
     "(?:(?:the|any|all)(?: of the)? )?(?:generated )?(?:anything|everything|nothing|stuff|files?"
     "|code|modules?|contents?|things) (?:in|under|inside(?: of)?|within|below|from|of)"
 )
-_MERE = "naked|global|native|new|more|deprecated|legacy"
+_KINDS_OF_FILE = vocabulary.FILE_SUFFIXES | {"d", "g", "gen", "generated", "min", "pb"}
+_PRONOUN = "it|them|that|this|those|these"
 _TESTS = r"(?:unit )?(?:tests?|specs)(?: files?| code| suite| modules?)?"
 _PRODUCT = "(?:production|prod|non-test|library|lib|app|application|runtime) (?:code|files|paths)"
-_FILE = re.compile(rf"\.(?:{vocabulary.FILE_SUFFIXES})$")
 _PATH = re.compile(r"[\w.*/@~+\[\]$-]+")
 
 
@@ -65,33 +66,36 @@ class Place(NamedTuple):
 
 def take_term(cursor: Cursor) -> Term | None:
     start = cursor.position
-    label = "folder" if cursor.take(_CONTENTS) else ""
-    if pronoun := cursor.take("it|them|that|this|those|these"):
-        label = _take_label(cursor)
-        if label or cursor.is_at_end or cursor.sees(_ENDS_A_TERM):
-            return Term(label or pronoun, "that")
+    term = _take_pronoun(cursor) if cursor.sees(_PRONOUN) else _take_name(cursor)
+    if term is None:
         cursor.position = start
-        return None
-    has_article = bool(
-        cursor.take(f"the|an?|another|our|any(?= (?!(?:{_ENDS_A_TERM}|types?)(?: |$)))")
-    )
-    cursor.take(
-        f"(?:plain|raw|built-?in|direct|stray|damn|fucking)(?= )|bare(?! except)|(?:{_MERE})(?= {CODE})"
-    )
-    if not label and (label := _take_label(cursor)) and not cursor.sees(CODE):
-        cursor.position, label = cursor.position - 1, ""
+    return term
+
+
+def _take_pronoun(cursor: Cursor) -> Term | None:
+    pronoun, label = cursor.take(_PRONOUN), _take_label(cursor)
+    is_all_of_it = label or cursor.is_at_end or cursor.sees(_ENDS_A_TERM)
+    return Term(label or pronoun, "that") if is_all_of_it else None
+
+
+def _take_name(cursor: Cursor) -> Term | None:
+    label = "folder" if cursor.take(_CONTENTS) else ""
+    any_as_article = f"any(?= (?!(?:{_ENDS_A_TERM}|types?)(?: |$)))"
+    has_article = bool(cursor.take(f"the|an?|our|{any_as_article}"))
+    cursor.take("another")
+    cursor.take(_EMPTY_ADJECTIVE)
+    if cursor.sees(rf"\S+ {CODE}"):  # "the package `x`"
+        label = _take_label(cursor) or label
     first = cursor.position
-    cursor.take("as(?= any)|(?:go|kubectl|helm) get|nvm use")
-    while not cursor.is_at_end and not cursor.sees(_ENDS_A_TERM):
-        cursor.next()
+    cursor.take("as(?= any)|(?:go|kubectl|helm) get|nvm use|gets")
+    cursor.skip_to(_ENDS_A_TERM)
     words = cursor.words[first : cursor.position]
     if not words:
-        cursor.position = start
         return None
-    is_a_form = plain(words) in vocabulary.FORMS or words[0].plain in vocabulary.PROGRAMS
-    if len(words) > 1 and (last := _take_label(Cursor(words[-1:]))):
-        if not is_a_form or (len(words) == 2 and last == "command"):
-            words, label = words[:-1], last
+    last = _take_label(Cursor(words[-1:])) if len(words) > 1 else ""
+    # In "terraform import" and "git add file" the last word is part of the command.
+    if last and (words[0].plain not in vocabulary.PROGRAMS or last in ("command", "keyword")):
+        words, label = words[:-1], last
     is_code = all(word.plain == CODE for word in words)
     text = " ".join(word.text for word in words)
     return Term(text, label, is_code, has_article, words[0].plain == CODE)
@@ -103,7 +107,7 @@ def take_terms(cursor: Cursor, *, is_subject: bool = False) -> list[Term]:
     certain, end = 0, cursor.position
     joint = "or"
     while joint and (term := take_term(cursor)):
-        opens_a_clause = not is_subject and cursor.sees(f"{AUXILIARY}|instead|only|the|an?|it")
+        opens_a_clause = not is_subject and cursor.sees(f"{_AUXILIARY}|instead|only|the|an?|it")
         if terms and (opens_a_clause or term.label == "that"):
             break
         terms.append(term)
@@ -111,7 +115,7 @@ def take_terms(cursor: Cursor, *, is_subject: bool = False) -> list[Term]:
         if joint != "," or is_plain_list:
             certain, end = len(terms), cursor.position
         joint = cursor.take("(?:, )?(?:or|and|nor)|,|/")
-        if joint and not is_subject and cursor.sees(f"(?:{vocabulary.ANY_VERB})(?= [^,])"):
+        if joint and not is_subject and cursor.sees(f"{vocabulary.ANY_VERB}(?= [^,])"):
             break
     cursor.position = end
     cursor.take(r"(?:, )?etc\.?")
@@ -132,7 +136,7 @@ def take_places(cursor: Cursor, around: Surroundings) -> list[Place]:
 
 
 def _take_place(cursor: Cursor, around: Surroundings) -> Place | None:
-    if cursor.take(WHOLE_PROJECT + "(?! (?:in|under|inside) )"):
+    if cursor.take(_WHOLE_PROJECT + "(?! (?:in|under|inside) )"):
         return Place()
     start = cursor.position
     cursor.take("the|our|any|all|my")
@@ -154,19 +158,22 @@ def path_of(term: Term, around: Surroundings) -> str | None:
     text = around.relative(term.text)
     if term.label == "that" or not text or not _PATH.fullmatch(text) or not text.strip("./*"):
         return None
-    if term.label == "file" and re.fullmatch(r"\.\w{1,6}(?:\.\w+)?", text) and _FILE.search(text):
-        text = f"*{text}"
-    if "/" in text or "*" in text or is_file_name(text) or re.fullmatch(r"\.[\w.-]+", text):
-        return text.replace("[", r"\[").replace("]", r"\]")
-    is_named = term.is_code or term.has_article or term.label == "folder"
-    is_folder = around.has_folder(text) and (is_named or term.label != "file")
-    if term.label == "folder" or is_folder or text in vocabulary.FOLDERS:
+    if text.startswith(".") and "/" not in text and text.split(".")[1] in _KINDS_OF_FILE:
+        return f"*{text}" if term.label == "file" else None
+    if "/" in text or "*" in text or is_file_name(text) or text.startswith("."):
+        return re.sub(r"[][]", r"\\\g<0>", text)
+    if term.label == "folder" or text in vocabulary.FOLDERS or around.has_folder(text):
         return f"{text}/"
     return text if around.has_file(text) else None
 
 
+def escaped(path: str) -> str:
+    return re.sub(r"[][*?]", r"\\\g<0>", path)
+
+
 def is_file_name(text: str) -> bool:
-    return bool(_FILE.search(text)) or text in vocabulary.FILES
+    _, dot, suffix = text.rpartition(".")
+    return suffix in vocabulary.FILE_SUFFIXES if dot else text in vocabulary.FILES
 
 
 def _take_label(cursor: Cursor) -> str:

@@ -11,7 +11,7 @@ MAX_LENGTH = 12_000
 """Of the user's own words. More is a pasted document, of which only the two ends are theirs."""
 
 _BY_A_PROGRAM = re.compile(
-    r"\A\s{0,9}(?:/[\w:-]+(?:\s|\Z)|wm[: ]|\[wm\]|\[Request interrupted|Caveat:|You are (?:an?|the) "
+    r"\A\s{0,9}(?:/[\w:-]+(?:\s|\Z)|wm[: ]|\[wm\]|Caveat:|You are (?:an?|the) "
     r"|This session is being continued|Base directory for this skill)"
     r"|<(?:task-notification|command-(?:name|message)|local-command-\w+|teammate-message)\b"
     r"|\A.{0,60}\bhook (?:feedback|error|blocking error|additional context)\b"

@@ -10,12 +10,11 @@ from typing import NamedTuple
 CODE, QUOTE = "§", "¶"
 """What patterns see in place of a code span and of quoted prose."""
 BREAK = r"[,;:()—]"
-MAX_WORDS = 120
 _LOOKAHEAD = 14
 
 _TOKEN = re.compile(
     r"""
-    ``(?P<code2>[^`]{1,200})`` | `(?P<code>[^`]{1,200})`
+    ``(?P<code2>[^`]{1,200})`` | `(?P<code>[^`]{1,200})`(?:s\b)?
     | ["“](?P<quote>[^"“”]{1,2000})["”]
     | (?<!\w)['\u2018](?P<quote2>(?:[^'\u2019]|(?<=\w)['\u2019](?=\w)){1,200})['\u2019](?!\w)
     | [,;()—]
@@ -26,16 +25,22 @@ _TOKEN = re.compile(
 _EMPHASIS = re.compile(r"^\*{2,3}(?![/.*])|(?<![/*])\*{2,3}(?=[.:!?]*$)|^([*_])([A-Za-z]+)\1$")
 _MACRO = re.compile(r"(?:e?print(?:ln)?|dbg|panic|todo|unimplemented|unreachable|\w+::\w+)!")
 _CONTRACTION = re.compile(r"(do|does|did|should|must|is|are|was|were|would|have|has)n'?t")
-_SPELLED_OUT = {
-    **dict.fromkeys(("can't", "cant", "cannot"), "can not"),
-    **dict.fromkeys(("pls", "plz"), "please"),
-    **dict.fromkeys(("-", "--", "\u2013", "->", "→", "=>"), "—"),
-    **{"won't": "will not", "let's": "let us", "lets": "let us", "u": "you", "&": "and"},
-    **{"it's": "it is", "its": "it is", "that's": "that is", "there's": "there is"},
-    **{"we're": "we are", "you're": "you are", "they're": "they are", "i'm": "i am"},
-    **{"i'd": "i would", "we'd": "we would", "i'll": "i will", "i've": "i have"},
-    **{"we've": "we have", "w/": "with", "w/o": "without", "off-limits": "off limits"},
+_SHORT_FORMS = {
+    "can not": "can't cant cannot",
+    "will not": "won't",
+    "please": "pls plz",
+    "—": "- -- \u2013 -> → =>",
+    "let us": "let's lets",
+    "it is": "it's its",
+    "you": "u",
+    "and": "&",
+    "with": "w/",
+    "without": "w/o",
+    "off limits": "off-limits",
 }
+_SPELLED_OUT = {short: full for full, shorts in _SHORT_FORMS.items() for short in shorts.split()}
+_WITH_A_VERB = re.compile(r"(that|there|we|you|they|i)'(s|re|m|d|ll|ve)")
+_VERBS = {"s": "is", "re": "are", "m": "am", "d": "would", "ll": "will", "ve": "have"}
 _ABBREVIATIONS = {"e.g.", "i.e.", "etc.", "vs.", "."}
 
 
@@ -91,15 +96,24 @@ def _words_of(token: re.Match[str]) -> tuple[list[Word], str]:
 def _spelled_out(text: str) -> list[Word]:
     plain = text.lower().replace("\u2019", "'")
     if contraction := _CONTRACTION.fullmatch(plain):
-        return [Word(each, each) for each in (contraction[1], "not")]
-    if plain in _SPELLED_OUT:
-        return [Word(each, each) for each in _SPELLED_OUT[plain].split()]
-    is_decoration = not any(x.isascii() or x.isalnum() or x == "—" for x in plain)
-    return [] if is_decoration else [Word(text, "_".join(plain.split()))]
+        full = f"{contraction[1]} not"
+    elif contraction := _WITH_A_VERB.fullmatch(plain):
+        full = f"{contraction[1]} {_VERBS[contraction[2]]}"
+    elif plain in _SPELLED_OUT:
+        full = _SPELLED_OUT[plain]
+    else:
+        is_decoration = not any(x.isascii() or x.isalnum() or x == "—" for x in plain)
+        return [] if is_decoration else [Word(text, "_".join(plain.split()))]
+    return [Word(each, each) for each in full.split()]
 
 
 def plain(words: Sequence[Word]) -> str:
     return " ".join(word.plain for word in words)
+
+
+def one_of(phrases: str) -> str:
+    """A pattern from a list of them, with ` | ` or a line break between."""
+    return "(?:" + "|".join(re.split(r" \| |\n +", phrases.strip())) + ")"
 
 
 def says(pattern: str, text: str) -> bool:
@@ -134,13 +148,13 @@ class Cursor:
         self.position += len(seen.split())
         return seen
 
-    def skip(self, pattern: str) -> str:
-        """Takes it as often as it matches."""
-        return " ".join(iter(lambda: self.take(pattern), ""))
+    def skip(self, pattern: str) -> None:
+        while self.take(pattern):
+            pass
 
-    def next(self) -> Word:
-        self.position += 1
-        return self.words[self.position - 1]
+    def skip_to(self, pattern: str) -> None:
+        while not self.is_at_end and not self.sees(pattern):
+            self.position += 1
 
 
 _compiled = cache(re.compile)
