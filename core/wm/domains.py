@@ -61,6 +61,8 @@ class Records(NamedTuple):
     """In the order that answers list them."""
     stamp: Callable[[Project], object]
     """Changes whenever the situations do."""
+    limits: Callable[[Project], Sequence[str]] = lambda project: ()
+    """Sentences on what the situations leave out, which go with every answer."""
 
 
 class DomainModel(NamedTuple):
