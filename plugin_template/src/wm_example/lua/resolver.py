@@ -1,5 +1,7 @@
 """How Lua finds things in other files. wm's resolver does the rest."""
 
+from collections.abc import Iterator
+
 import wm
 
 from .outliner import RETURNED
@@ -22,3 +24,12 @@ class LuaResolver(wm.Resolver):
         at = wm.Place(module.sources[0])
         answer = self.lookup((wm.Op.MEMBER, RETURNED, name), at, use)
         return wm.Missing(name, (module,)) if isinstance(answer, wm.Missing) else answer
+
+    def members(self, owner: wm.Thing) -> Iterator[wm.Symbol]:
+        """For suggestions."""
+        is_module = isinstance(owner, wm.Module)
+        tables = (
+            self.evaluate(RETURNED, wm.Place(wm.sources_of(owner)[0])) if is_module else [owner]
+        )
+        for table in tables:
+            yield from super().members(table)
