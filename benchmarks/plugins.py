@@ -24,7 +24,9 @@ LISTENERS = """
 
 @wm.hookimpl
 def wm_check(check):
-    return [wm.Finding("linter", "r", "info", x.path, 1, "") for x in check.changes if x.path.endswith(".lua")]
+    for change in check.changes:
+        if change.path.endswith(".lua"):
+            yield wm.Finding("linter", "seen", "info", change.path, 1, "Seen.")
 
 
 @wm.hookimpl

@@ -30,7 +30,7 @@ def wheel(tmp_path_factory):
 
 
 def with_pip(wheel, folder):
-    run("uv", "venv", "--seed", "--python", sys.executable, folder)
+    run("uv", "venv", "--python", sys.executable, folder)
     run("uv", "pip", "install", "--python", folder, f"{wheel}[testing]")
     return folder
 

@@ -10,9 +10,9 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
+from urllib.parse import parse_qsl
 
 import tomlkit
 
@@ -42,13 +42,11 @@ class _Pip:
         self._pip("install", *_named(package, editable))
 
     def uninstall(self, distribution: str) -> None:
-        self._pip("uninstall", *(["--yes"] if find_spec("pip") else []), distribution)
+        self._pip("uninstall", "--yes", distribution)
 
     def _pip(self, *arguments: str) -> None:
-        if find_spec("pip"):
-            _run([sys.executable, "-P", "-m", "pip", *arguments])
-        else:  # as in an environment that `uv venv` made
-            _run(["uv", "pip", *arguments, "--python", sys.executable])
+        # pip is there even in an environment that `uv venv` made, as sqlite-utils requires it.
+        _run([sys.executable, "-P", "-m", "pip", "--quiet", *arguments])
 
 
 class _Pipx:
@@ -118,8 +116,6 @@ def _spelled(requirement: Requirement) -> str:
 
 
 def _git_source(recorded: str) -> str:
-    from urllib.parse import parse_qsl
-
     url, _, query = recorded.partition("#")[0].partition("?")
     options = dict(parse_qsl(query))
     revision = options.get("rev") or options.get("tag") or options.get("branch")
