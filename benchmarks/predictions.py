@@ -83,8 +83,12 @@ def measure(repository, count):
             for path, others in co_edit_questions(future, present):
                 ours = get_co_edit_suggestions(project, path, 3)["suggestions"]
                 plain = [x for x, _ in together[path].most_common() if x in present][:3]
-                hits.append([not others.isdisjoint(x) for x in ([y["file_path"] for y in ours], plain)])
-            risks = {x: predict_regression(project, x)["risk_score"] for x in project.code().paths()}
+                hits.append(
+                    [not others.isdisjoint(x) for x in ([y["file_path"] for y in ours], plain)]
+                )
+            risks = {
+                x: predict_regression(project, x)["risk_score"] for x in project.code().paths()
+            }
         fixed, changes = fixed_in(future), Counter(x for _, paths in past for x in paths)
         if fixed & risks.keys() and risks.keys() - fixed:
             aucs.append((auc(risks, fixed), auc({x: changes[x] for x in risks}, fixed)))

@@ -18,7 +18,12 @@ def wm_tools() -> Iterable[wm.Tool]:
     from .ranking import predict_test_failures
     from .risk import predict_regression
 
-    for tool in (get_co_edit_suggestions, predict_regression, simulate_change, predict_test_failures):
+    for tool in (
+        get_co_edit_suggestions,
+        predict_regression,
+        simulate_change,
+        predict_test_failures,
+    ):
         yield wm.Tool(tool, read_only=True)
 
 

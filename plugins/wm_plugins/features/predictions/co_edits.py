@@ -100,7 +100,9 @@ def partners_of(project: wm.Project, path: str) -> list[Partner]:
     for other in sorted({*related, *_top(habits, 3), *namesakes} - {path}):
         if os.path.lexists(f"{project.root}/{other}"):
             signs = Signs(
-                *(math.sqrt(shares.get(other, 0)) for shares in (together, lately, habits)),
+                together=math.sqrt(together.get(other, 0)),
+                lately=math.sqrt(lately.get(other, 0)),
+                habit=math.sqrt(habits.get(other, 0)),
                 namesake=1 / len(namesakes) if other in namesakes else 0,
                 same_suffix=posixpath.splitext(other)[1] == posixpath.splitext(path)[1],
                 same_folder=posixpath.dirname(other) == posixpath.dirname(path),

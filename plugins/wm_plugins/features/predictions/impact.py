@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 import wm
@@ -12,7 +12,7 @@ from wm.kit import FixBook, OutcomeLog, RuleBook
 from .asking import absence_of, file_in
 from .co_edits import partners_of
 from .graph import Graph, current_graph
-from .linking import Node, is_called_implicitly, node_of
+from .linking import Node, is_constructor, is_operator, node_of
 from .naming import described_in
 from .ranking import rank_tests
 from .running import command_for
@@ -33,10 +33,10 @@ class Use(NamedTuple):
 
     @property
     def weight(self) -> float:
-        return (0.3 if self.kind == _GUESS else 1) / 2 ** (self.distance - 1)
+        return (0.3 if self.kind == _GUESS else 1) * 0.5 ** (self.distance - 1)
 
     def __str__(self) -> str:
-        user, used = self.user[1] or "It", self.used[1] or self.used[0]
+        user, used = self.user[1] or "the file", self.used[1] or self.used[0]
         if self.kind == _GUESS:
             return f"{user} uses a `{used.rpartition('.')[2]}` of unknown type"
         verb = "is overridden by" if self.kind == "overrides" else self.kind
@@ -85,11 +85,12 @@ def simulate_change(project: wm.Project, file_path: str, change_description: str
 
 def _uses_of(graph: Graph, starts: Sequence[Node], *, is_narrowed: bool) -> Iterator[Use]:
     """Nearest first. Steps within a file cost nothing, and a guess is followed no further."""
+    first = frozenset(starts)
     rings, seen, count = [list(starts)], set(starts), 0
     for distance in range(1, _MAX_DISTANCE + 1):
         rings.append([])
         for node in rings[distance - 1]:
-            for use in _direct_uses(graph, node, distance, is_narrowed=is_narrowed):
+            for use in _direct_uses(graph, node, distance, first, is_narrowed=is_narrowed):
                 yield use
                 count += 1
                 # A file that only imports a name passes no change in it on to its own importers.
@@ -101,14 +102,14 @@ def _uses_of(graph: Graph, starts: Sequence[Node], *, is_narrowed: bool) -> Iter
                 return
 
 
-def _direct_uses(graph: Graph, node: Node, distance: int, *, is_narrowed: bool) -> Iterator[Use]:
+def _direct_uses(graph: Graph, node: Node, distance: int, starts: Set[Node], *, is_narrowed: bool) -> Iterator[Use]:
     path, name = node
     owner, _, member = name.rpartition(".")
     for user, kind in graph.users.get(node, {}).items():
         yield Use(user, node, kind, distance)
-    if is_called_implicitly(node):
+    if is_constructor(node) or (is_operator(node) and node in starts):
         yield Use((path, owner), node, "uses", distance)
-    elif owner and distance == 1 and (is_narrowed or graph.definers[member] == 1):
+    elif owner and node in starts and (is_narrowed or graph.definers[member] == 1):
         yield from (Use(user, node, _GUESS, 1) for user in graph.users.get(("", member), ()))
 
 
@@ -136,7 +137,8 @@ def _guards(project: wm.Project, path: str, symbols: Sequence[wm.Symbol]) -> lis
         lines = [
             f"{first}-{last}"
             for file, first, last in fix.regions
-            if file == path and (not spans or any(x.line <= last and first <= x.end_line for x in spans))
+            if file == path
+            and (not spans or any(x.line <= last and first <= x.end_line for x in spans))
         ]
         if lines:
             guard = {"id": fix.id, "description": fix.description, "test": fix.test}

@@ -35,10 +35,14 @@ def node_of(symbol: wm.Symbol) -> Node:
     return symbol.source.path, ".".join(filter(None, names))
 
 
-def is_called_implicitly(node: Node) -> bool:
-    """Whether it is a constructor or an operator, which runs wherever its type is used."""
+def is_constructor(node: Node) -> bool:
     *owners, member = node[1].split(".")
-    return bool(owners) and (member in ("constructor", owners[-1]) or member.endswith("__"))
+    return bool(owners) and member in ("__init__", "__new__", "constructor", owners[-1])
+
+
+def is_operator(node: Node) -> bool:
+    """Such as `__eq__`: it runs where its type is used, without being named."""
+    return "." in node[1] and node[1].endswith("__")
 
 
 def shapes_of(source: wm.Source) -> dict[str, int]:
@@ -121,7 +125,9 @@ class Linker:
         source = self._source
         if not source.path.endswith(".py") or not is_test(source.path):
             return
-        above = (self._code.source(f"{x}/conftest.py") for x in self._code.folders_above(source.file))
+        above = (
+            self._code.source(f"{x}/conftest.py") for x in self._code.folders_above(source.file)
+        )
         providers = [source, *filter(None, above)]
         for number, definition in enumerate(source.definitions):
             if definition.kind == "parameter":

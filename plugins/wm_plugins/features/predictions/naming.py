@@ -53,7 +53,7 @@ def uncommitted_in(code: wm.Snapshot, source: wm.Source) -> list[wm.Symbol]:
         return []
     lines = text.split("\n")
     functions = [x for x in shared_symbols(source) if x.kind in wm.FUNCTION_KINDS]
-    changed = {}
+    changed: dict[wm.Symbol, None] = {}
     for verb, _, _, start, end in SequenceMatcher(None, saved.split("\n"), lines).get_opcodes():
         written = [n + 1 for n in range(start, end) if lines[n].strip()]
         for line in () if verb == "equal" else written or [start]:

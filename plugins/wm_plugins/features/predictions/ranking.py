@@ -19,7 +19,7 @@ from .graph import Graph, current_graph
 from .linking import Node, node_of
 from .naming import shared_symbols, uncommitted_in
 from .running import command_for
-from .spreading import spread
+from .spreading import Arrival, spread
 
 _MAX_PATHS = 200
 _PER_STEP = 0.7
@@ -90,7 +90,7 @@ def _reaching(graph: Graph, starts: Sequence[Node]) -> Iterator[Sign]:
     """A test file that gets to more of them, in fewer steps, is likelier to notice a change."""
     reached: defaultdict[str, int] = defaultdict(int)
     nearness: defaultdict[str, float] = defaultdict(float)
-    nearest = {}
+    nearest: dict[str, Arrival] = {}
     for arrival in spread(graph, starts):
         file = arrival.node[0]
         if file in graph.suites or _is_inline_test(arrival.node):

@@ -94,7 +94,9 @@ def fan_in_of(project: wm.Project, path: str) -> int:
         return len(graph.dependents(path))
 
 
-def risk_of(project: wm.Project, path: str, partners: Sequence[Partner], fan_in: int | None) -> Risk:
+def risk_of(
+    project: wm.Project, path: str, partners: Sequence[Partner], fan_in: int | None
+) -> Risk:
     commits = commits_of(project)
     # The oldest commit brings every file in, or stands where a shallow clone was cut.
     own = [(age, commit) for age, commit in enumerate(commits[:-1]) if path in commit.paths]
@@ -127,7 +129,9 @@ def risk_of(project: wm.Project, path: str, partners: Sequence[Partner], fan_in:
 
 def _pace(commits: Sequence[tuple[int, Commit]], history: int) -> float:
     """A count in which old and sweeping commits weigh less, scaled up for a short history."""
-    weights = (0.5 ** (age / _HALF_LIFE) * min(1, _USUAL_FILES / len(x.paths)) for age, x in commits)
+    weights = (
+        0.5 ** (age / _HALF_LIFE) * min(1, _USUAL_FILES / len(x.paths)) for age, x in commits
+    )
     return float(sum(weights) / (1 - 0.5 ** ((history + _DOUBT) / _HALF_LIFE)))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .graph import Graph
-from .linking import Node, is_called_implicitly
+from .linking import Node, is_constructor, is_operator
 
 _MAX_DISTANCE = 12
 _MAX_STEPS = 8000
@@ -48,6 +48,6 @@ def _steps_from(graph: Graph, node: Node) -> Iterator[tuple[Node, int]]:
     if path and owner:
         # The more files define a name, the less a use of that name says.
         yield ("", member), min(max(graph.definers[member].bit_length(), 1), 5)
-        yield (path, owner), 1 if is_called_implicitly(node) else _TO_USERS_OF_THE_TYPE
+        yield (path, owner), 1 if is_constructor(node) or is_operator(node) else _TO_USERS_OF_THE_TYPE
     elif path and name:
         yield (path, ""), _TO_IMPORTERS_OF_THE_FILE
