@@ -36,7 +36,9 @@ def shop(project):
 def change(project, *paths, message="work"):
     for path in paths:
         file = project.root / path
-        project.write(path, f"{file.read_text() if file.exists() else ''}value = len('{message}')\n")
+        project.write(
+            path, f"{file.read_text() if file.exists() else ''}value = len('{message}')\n"
+        )
     project.commit(message)
 
 
@@ -191,7 +193,9 @@ def test_a_test_that_failed_after_edits_is_predicted_without_any_link_in_the_cod
     edit_in_session(shop, "one", "shop/jobs.py")
     failure = {"name": "test_nothing", "file": "tests/test_nothing.py", "passed": False}
     shop.tool("record_test_outcome", session_id="one", test_results=[failure])
-    (test,) = shop.tool("predict_test_failures", file_paths=["shop/jobs.py"])["likely_failing_tests"]
+    (test,) = shop.tool("predict_test_failures", file_paths=["shop/jobs.py"])[
+        "likely_failing_tests"
+    ]
     assert (test["test_name"], test["failure_rate"], test["sample_size"]) == ("test_nothing", 1, 1)
 
 

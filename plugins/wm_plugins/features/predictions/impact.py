@@ -102,7 +102,9 @@ def _uses_of(graph: Graph, starts: Sequence[Node], *, is_narrowed: bool) -> Iter
                 return
 
 
-def _direct_uses(graph: Graph, node: Node, distance: int, starts: Set[Node], *, is_narrowed: bool) -> Iterator[Use]:
+def _direct_uses(
+    graph: Graph, node: Node, distance: int, starts: Set[Node], *, is_narrowed: bool
+) -> Iterator[Use]:
     path, name = node
     owner, _, member = name.rpartition(".")
     for user, kind in graph.users.get(node, {}).items():

@@ -48,6 +48,9 @@ def _steps_from(graph: Graph, node: Node) -> Iterator[tuple[Node, int]]:
     if path and owner:
         # The more files define a name, the less a use of that name says.
         yield ("", member), min(max(graph.definers[member].bit_length(), 1), 5)
-        yield (path, owner), 1 if is_constructor(node) or is_operator(node) else _TO_USERS_OF_THE_TYPE
+        yield (
+            (path, owner),
+            1 if is_constructor(node) or is_operator(node) else _TO_USERS_OF_THE_TYPE,
+        )
     elif path and name:
         yield (path, ""), _TO_IMPORTERS_OF_THE_FILE
