@@ -11,8 +11,8 @@ from wm_plugins.learners.words.phrases import Term
 from wm_plugins.learners.words.surroundings import Surroundings
 
 
-def _syntax(language: str, token: str, **where: str) -> wm.Rule:
-    return wm.Rule("syntax", {"token": token, **where}, language=language)
+def _syntax(language: str, keyword: str, **where: str) -> wm.Rule:
+    return wm.Rule("syntax", {"keyword": keyword, **where}, language=language)
 
 
 _NAMED = {

@@ -45,9 +45,14 @@ def argument_rules(term: Term, ban: Ban) -> list[wm.Rule]:
     name = _parsed(term)
     if name is None:
         return []
-    is_a_module = name["name"] in vocabulary.MODULES
-    is_a_function = not is_a_module and (_is_code(name, term) or name["name"] in _KNOWN)
-    callee = _callee(name, term) if is_a_function else {}
+    if name["name"] in vocabulary.MODULES and not name["call"]:
+        if ban.verb == "require":
+            return []  # not everything in a module takes the argument
+        callee: wm.Json = {"modules": [name["name"]]}
+    elif _is_code(name, term) or name["name"] in _KNOWN:
+        callee = _callee(name, term)
+    else:
+        return []
     rules = []
     for option in ban.options:
         argument = _ARGUMENT.fullmatch(option.text)
@@ -55,9 +60,9 @@ def argument_rules(term: Term, ban: Ban) -> list[wm.Rule]:
             return []
         is_marked = option.is_code or option.label or argument["value"] is not None
         if ban.verb == "require":
-            if callee and (is_marked or not is_english(option.text) or option.text == "encoding"):
+            if is_marked or not is_english(option.text) or option.text == "encoding":
                 rules.append(wm.Rule("argument", {**callee, "required": argument["name"]}))
-        elif (callee and is_marked) or (is_a_module and argument["value"]):
+        elif is_marked:
             rules.append(_banned(argument, callee))
     return rules
 
