@@ -81,6 +81,8 @@ def test_a_correction_made_once_stops_the_agent_the_next_time(project, drive, tm
     assert "wm denied this edit" in json.dumps(again["permission_prompt"])
     assert not (project.root / "src/jobs.js").exists()
     assert project.report("status")["sessions"] == 2
+    doctor = subprocess.run([wm, "doctor"], cwd=project.root, capture_output=True, text=True)
+    assert "Warnings: 0. Failures: 0." in doctor.stdout and "in 2 of them" in doctor.stdout
 
 
 def test_the_agent_is_sent_back_for_what_a_shell_command_wrote(guarded, drive):
@@ -90,6 +92,70 @@ def test_the_agent_is_sent_back_for_what_a_shell_command_wrote(guarded, drive):
     sed = {"tool": "Bash", "input": {"command": "sed -i 's/save/persist/' app/main.py"}}
     step = drive(sed)["steps"][1]
     assert any("`User`" in text and "has no `persist`" in text for text in step["context"])
+
+
+RECORDER = """
+import json, pathlib, wm
+
+@wm.hookimpl
+def wm_agent_event(event):
+    paths = [x.name for x in (*event.read, *(edit.path for edit in event.edits))]
+    said = event.text, event.rejected_command, paths, event.result, bool(event.agent)
+    with (pathlib.Path.home() / "events").open("a") as log:
+        print(json.dumps([event.step, *said]), file=log)
+"""
+
+
+def test_reads_results_rejections_and_subagents_reach_plugins(project, drive, home):
+    def bash(command, **more):
+        return {"tool": "Bash", "input": {"command": command}, **more}
+
+    project.write("a.py", "x = 1\n")
+    project.run("setup")
+    site = home / "site"
+    project.write(site / "recorder.py", RECORDER)
+    project.write(site / "recorder-1.dist-info/METADATA", "Name: recorder\nVersion: 1\n")
+    project.write(site / "recorder-1.dist-info/entry_points.txt", "[wm]\nrecorder = recorder\n")
+    settings = project.root / ".claude/settings.local.json"
+    settings.write_text(settings.read_text().replace('"-E",', ""))  # lets PYTHONPATH in
+    # The terminal words a rejection so; headless, whoever answers the prompt does.
+    refusal = "The user doesn't want to proceed with this tool use. So, the user said:\n"
+    read = {"tool": "Read", "input": {"file_path": "{project}/a.py"}}
+    subagent = {"description": "Look", "prompt": "Look.", "run_in_background": False}
+    drive(
+        read,
+        bash("echo fine"),
+        bash("echo bad; exit 3"),
+        bash("grep absent a.py"),
+        {**write("b.py", "y = 2\n"), "reject": f"{refusal}Use tabs."},
+        bash("touch c.py", reject=f"{refusal}Not now."),
+        {"tool": "Agent", "input": subagent},
+        read,
+        env={"PYTHONPATH": str(site)},
+    )
+    events = map(json.loads, (home / "events").read_text().splitlines())
+    assert [x for x in events if x[0] in ("after_read", "after_command", "rejection")] == [
+        ["after_read", "", "", ["a.py"], None, False],
+        ["after_command", "echo fine", "", [], ["fine", 0, True], False],
+        ["after_command", "echo bad; exit 3", "", [], ["bad", 3, True], False],
+        ["after_command", "grep absent a.py", "", [], ["", None, True], False],
+        ["rejection", "Use tabs.", "", ["b.py"], None, False],
+        ["rejection", "Not now.", "touch c.py", [], None, False],
+        ["after_read", "", "", ["a.py"], None, True],
+    ]
+
+
+def test_the_plugin_guards_a_seeded_project(project, drive):
+    project.correct("app/sync.py", "print('done')", "logger.info('done')")
+    report = drive(
+        write("app/a.py", "print(1)\n"),
+        {"tool": "mcp__plugin_wm_wm__query_fact", "input": {"query": "nothing"}},
+        args=["--plugin-dir", str(CHECKOUT / "packages/claude-plugin")],
+        env={"PATH": os.pathsep.join((os.path.dirname(WM), os.defpath))},
+    )
+    _, denied, answer = report["steps"]
+    assert denied["is_error"] and "logger.info" in denied["text"]
+    assert json.loads(answer["text"])["exists"] is False
 
 
 def test_a_committed_server_entry_is_portable_and_still_starts(project, drive):

@@ -115,6 +115,16 @@ def test_a_damaged_journal_is_reported_once_and_never_overwritten(guarded):
     assert (guarded.root / ".git/wm/journal.db").read_bytes() == b"rubbish" * 1000
 
 
+def test_a_batch_without_a_rejection_does_not_load_wm(guarded):
+    python, *arguments = guarded.hook_command()
+    batch = {"hook_event_name": "PostToolBatch", "tool_calls": [{"tool_response": "Fine."}]}
+    command = [python, "-X", "importtime", *arguments]
+    done = subprocess.run(
+        command, cwd=guarded.root, input=json.dumps(batch).encode(), capture_output=True
+    )
+    assert (done.returncode, done.stdout) == (0, b"") and b"pluggy" not in done.stderr
+
+
 def test_an_uninstalled_wm_does_not_block_edits(guarded, tmp_path):
     command = guarded.hook_command()
     command[command.index("-c") + 2] = str(tmp_path / "gone")

@@ -18,7 +18,7 @@ from wm.hook.arrivals import when
 from wm.hook.launch import launch_for
 from wm.operations import operation
 from wm.project import Project
-from wm.projections import Projection
+from wm.projections import Projection, View
 
 _RECENT_SECONDS = 30 * 24 * 3600
 # A client also writes to its transcript when nothing that wm hooks is happening.
@@ -121,22 +121,26 @@ def _rebuild(project: Project, file: Path) -> None:
 
 
 def _projections(project: Project) -> Iterator[Diagnosis]:
-    folder = project.data / "projections"
-    kinds = {kind.name: kind for kind in _subclasses(Projection) if hasattr(kind, "name")}
-    files = {name: folder / f"{name}.db" for name in kinds}
-    views = {
-        x: project.view(kinds[x]) for x in kinds if files[x].exists() and not _damage(files[x])
-    }
-    lags = {name: view.lag() for name, view in views.items()}
-    for name, lag in lags.items():
-        if lag > _HARMLESS_LAG:
-            detail = f"the projection `{name}` lags {lag} events behind the journal"
-            hint = "Run `wm doctor --fix`."
-            yield Diagnosis("projections", "WARN", detail, hint, views[name].catch_up)
+    behind: dict[str, View] = {}
+    for kind in _subclasses(Projection):
+        file = project.data / "projections" / f"{getattr(kind, 'name', '')}.db"
+        if not file.exists() or _damage(file):
+            continue
+        view = project.view(kind)
+        if (lag := view.lag()) > _HARMLESS_LAG:
+            behind[f"`{kind.name}` lags {lag} events behind the journal"] = view
         else:
-            views[name].catch_up()  # shows an event that it cannot get past
-    if max(lags.values(), default=0) <= _HARMLESS_LAG:
-        yield Diagnosis("projections", "PASS", f"{len(views)} are up to date")
+            view.catch_up()  # shows an event that it cannot get past
+
+    def catch_up() -> None:
+        for view in behind.values():
+            view.catch_up()
+
+    if behind:
+        hint = "Run `wm doctor --fix`."
+        yield Diagnosis("projections", "WARN", "; ".join(behind), hint, catch_up)
+    else:
+        yield Diagnosis("projections", "PASS", "all are up to date")
 
 
 def _subclasses(kind: type[Projection]) -> Iterator[type[Projection]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ from wm.files import write_text
 from wm.journal import content_id
 from wm.masking import mask_text
 from wm.project import Project
+
+_ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
 class Carried:
@@ -35,6 +38,8 @@ class Carried:
         if event.step in ("turn_end", "session_end"):
             shutil.rmtree(self._folder, ignore_errors=True)
             return reply
+        if event.step == "session_start":
+            self._forget_abandoned()
         if event.step == "before_edit" and not event.gives_original and not reply.deny:
             for edit in event.edits:
                 with suppress(WmError):
@@ -46,6 +51,12 @@ class Carried:
             return reply._replace(deny=f"{reply.deny}\n{reply.context}", context="")
         self._keep(self._context, mask_text(reply.context))
         return reply._replace(context="")
+
+    def _forget_abandoned(self) -> None:
+        for folder in self._folder.parent.glob("*"):
+            with suppress(OSError):
+                if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                    shutil.rmtree(folder)
 
     def _landed_edits(self) -> Iterator[Edit]:
         for edit in self._event.edits:

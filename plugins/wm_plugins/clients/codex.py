@@ -89,9 +89,10 @@ class Codex(DeclaredClient):
         from wm.kit.clients.registering import Registration
         from wm.kit.clients.settings import lookup, read_settings
 
-        config = read_settings(_home() / "config.toml")
+        file = _home() / "config.toml"
+        config = read_settings(file)
         if lookup(config, "features", "hooks") is False:
-            hint = f"Remove it from {_home() / 'config.toml'}."
+            hint = f"Remove it from {file}."
             yield wm.Diagnosis("codex switch", "FAIL", "`features.hooks` is false", hint)
         waiting = []
         for hook in Registration(self, project).hooks():
@@ -99,10 +100,12 @@ class Codex(DeclaredClient):
                 event = re.sub(r"\B(?=[A-Z])", "_", hook.event).lower()
                 key = ":".join(map(str, (hook.file.path, event, *hook.place)))
                 state = lookup(config, "hooks", "state", key)
-                if not lookup(state, "trusted_hash") or lookup(state, "enabled") is False:
+                is_approved = lookup(state, "trusted_hash") and state.get("enabled", True)
+                # An approval is for one text of the hook, by a hash that only Codex can make.
+                if not is_approved or os.path.getmtime(file) < os.path.getmtime(hook.file.path):
                     waiting.append(hook.event)
         if waiting:
-            detail = f"Codex skips hooks that you have not approved: {', '.join(waiting)}"
+            detail = f"Codex skips hooks that you have not approved as they are now: {', '.join(waiting)}"
             yield wm.Diagnosis("codex approval", "WARN", detail, self.next_step)
 
 

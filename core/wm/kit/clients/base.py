@@ -72,6 +72,10 @@ class DeclaredClient:
         """The client's own reasons not to run what is registered."""
         return ()
 
+    def hooks_checkout(self, project: Project) -> Project:
+        """The checkout whose hooks the client runs in this one."""
+        return project
+
     def transcripts(self, project: Project) -> Iterable[Path]:
         return ()
 
@@ -93,7 +97,7 @@ class DeclaredClient:
         return bool(signs)
 
     def is_registered(self, project: Project) -> bool:
-        for name in self.settings_files:
+        for name in self.hooks_files:
             with suppress(WmError):
                 text = project.read(name) or ""
                 if any(mark in text for mark in (*HOOK_MARKS, f" hook {self.name}")):

@@ -24,7 +24,8 @@ class Examination:
     def __init__(self, client: DeclaredClient, project: Project, launch: Launch) -> None:
         self._client, self._project, self._launch = client, project, launch
         self._registration = Registration(client, project)
-        self._hooks = [hook for hook in self._registration.hooks() if hook.is_ours]
+        hooks = Registration(client, client.hooks_checkout(project)).hooks()
+        self._hooks = [hook for hook in hooks if hook.is_ours]
 
     def diagnoses(self) -> Iterator[Diagnosis]:
         unusable = self._unusable_files()

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
+import tomlkit
+
 from wm import hookspecs
 from wm.agents import Launch
 from wm.errors import WmError
@@ -18,6 +20,7 @@ from wm.kit.clients.base import DeclaredClient
 from wm.kit.clients.entries import Hook
 from wm.kit.clients.settings import SettingsFile, Unusable, lookup
 from wm.project import Project
+from wm_hook import DATA_VARIABLE
 
 _SHARED_SERVERS = ".mcp.json"
 
@@ -89,13 +92,17 @@ class Registration:
 
     def uninstall(self) -> list[str]:
         client, receipt = self._client, self._read_receipt()
-        files = [self.file(name) for name in client.settings_files]
+        try:
+            self.file(client.hooks_files[0])
+            server = self.server()
+        except Unusable as error:
+            raise WmError(f"{error}. Mend it and run `wm uninstall` again.") from error
         for hook in self.hooks():
             if hook.is_ours:
                 hook.remove()
-        if self.server() is not None:
+        if server is not None:
             del self.file(client.servers_file).content[client.servers_key]["wm"]
-        changed = [file for file in files if file.is_changed]
+        changed = [file for file in self._files.values() if file.is_changed]
         for file in changed:
             self._tidy(file, receipt["found"])
         for name in dict.fromkeys(receipt["excluded"]):
@@ -139,7 +146,7 @@ class Registration:
 
     def _found(self) -> Iterator[list[str]]:
         """Folders, files and keys that must stay when wm leaves, even if they are empty then."""
-        if self._client.is_registered(self._project) or self.server() is not None:
+        if any(hook.is_ours for hook in self.hooks()) or self.server() is not None:
             return
         for name in self._own_files():
             places = (name, *map(str, PurePosixPath(name).parents))
@@ -180,6 +187,10 @@ class Registration:
         else:
             words = entries.server_words(self._client, launch, shared=file.is_tracked)
         entry |= {"command": words[0], "args": words[1:]}
+        former = lookup(entry, "env", DATA_VARIABLE)
+        if former and former != launch.environment.get(DATA_VARIABLE):
+            del entry["env"][DATA_VARIABLE]  # or the server and the hooks would differ in memory
+            self._notes.append(f"{self._client.title}: the memory in {former} is no longer used.")
         if entries.SERVER_ALIAS in words:
             self._git_config[entries.SERVER_KEY] = entries.server_line(launch)
         elif launch.environment:
@@ -212,8 +223,6 @@ class Registration:
         return {**matcher, "hooks": [entry]} if client.has_groups else {**matcher, **entry}
 
     def _wanted(self, name: str, launch: Launch) -> str:
-        import tomlkit
-
         client, wanted = self._client, dict[str, Any]()
         if name == client.servers_file:
             command, *arguments = entries.server_words(client, launch, shared=False)

@@ -39,9 +39,10 @@ def vetted_hook(
     """What to run for a hook's entry. Raises WmError with the reason not to."""
     has_shell = not (client.takes_args and "args" in entry)
     line = str(entry.get("command", ""))
-    if has_shell and has_unquoted_path(line, client.folder_variable):
-        raise WmError("has an unquoted path, which a space cuts in two")
     words = _split(line) if has_shell else entries.entry_words(entry)
+    is_cut = BOOTSTRAP in line and BOOTSTRAP not in words
+    if has_shell and (is_cut or has_unquoted_path(line, client.folder_variable)):
+        raise WmError("has an unquoted path or argument, which a space cuts in two")
     if words == list(entries.hook_through_git(client)):
         _require_hook(_from_git(project, entries.hook_key(client)), launch)
     elif not (words[1:] == ["hook", client.name] and entries.is_own_script(words[0])):

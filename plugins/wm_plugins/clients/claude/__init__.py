@@ -51,6 +51,15 @@ class ClaudeCode(DeclaredClient):
     def sample(self, path: str) -> wm.Json:
         return {"tool_name": "Write", "tool_input": {"file_path": path, "content": ""}}
 
+    def hooks_checkout(self, project: wm.Project) -> wm.Project:
+        git_dir = project.location.git_dir
+        if git_dir and git_dir.name == ".git" and not super().is_registered(project):
+            return project.worktree(git_dir.parent)
+        return project
+
+    def is_registered(self, project: wm.Project) -> bool:
+        return super().is_registered(self.hooks_checkout(project))
+
     def transcripts(self, project: wm.Project) -> Iterable[Path]:
         from wm_plugins.clients.claude.checks import transcripts
 

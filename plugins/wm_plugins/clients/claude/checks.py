@@ -22,11 +22,13 @@ from wm.kit.clients.vetting import has_unquoted_path
 
 _ERRORS = ("hook_non_blocking_error", "hook_cancelled")
 _TRANSCRIPTS_READ = 20
+_SLUG_LENGTH = 200
 
 
 def transcripts(project: wm.Project) -> list[Path]:
     slug = re.sub(r"[^A-Za-z0-9]", "-", str(project.root))
-    return list((_home() / "projects" / slug).glob("*.jsonl"))
+    folder = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}-*"
+    return list(_home().glob(f"projects/{folder}/*.jsonl"))
 
 
 def has_plugin(project: wm.Project, client: DeclaredClient) -> bool:

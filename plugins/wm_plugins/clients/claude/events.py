@@ -65,13 +65,13 @@ def _result(payload: wm.Json) -> wm.CommandResult:
 def _rejection(payload: wm.Json, event: wm.AgentEvent) -> wm.AgentEvent | None:
     """A refusal has no event of its own; it shows in what the model is told of its calls."""
     for call in required(payload, "tool_calls", list):
-        if not isinstance(call, dict) or call.get("tool_name") not in (*EDIT_TOOLS, "Bash"):
-            continue
-        if found := _REJECTED.match(str(call.get("tool_response"))):
+        if isinstance(call, dict) and (found := _REJECTED.match(str(call.get("tool_response")))):
             event = event._replace(text=found[1] or "", tool_use=call.get("tool_use_id"))
-            if call["tool_name"] == "Bash":
+            if call.get("tool_name") == "Bash":
                 return event._replace(rejected_command=argument(call, "command"))
-            return event._replace(edits=_edits(call, event.folder))
+            if call.get("tool_name") in EDIT_TOOLS:
+                return event._replace(edits=_edits(call, event.folder))
+            return event
     return None
 
 
