@@ -1,6 +1,10 @@
 """What an agent is told unasked, and the same as a bundle or a block of Markdown."""
 
+import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -142,3 +146,29 @@ def test_export_follows_no_link_out_of_the_project(project, remember, tmp_path):
     (project.root / "CLAUDE.md").symlink_to(tmp_path / "elsewhere")
     assert "link" in project.run("export-claude-md", "-o", "CLAUDE.md", status=1).stderr
     assert not (tmp_path / "elsewhere").exists()
+
+
+def test_the_real_client_is_briefed_and_its_rejections_are_kept(project, remember, home, node_tool):
+    remember("We ship on Tuesdays")
+    remember("Amounts are in cents", "charge")
+    project.run("setup")
+    read = {"tool": "Read", "input": {"file_path": "{project}/app/pay.py"}}
+    write = {"tool": "Write", "input": {"file_path": "{project}/app/new.py", "content": "y = 2\n"}}
+    steps = [
+        read,
+        {**write, "reject": "Not in a new file."},
+        {"prompt": "/compact"},
+        {"prompt": "On."},
+        read,
+    ]
+    (home / "script.json").write_text(json.dumps({"prompt": "Go.", "steps": steps}))
+    driver = [sys.executable, Path(__file__).with_name("drive_claude.py"), home / "script.json"]
+    claude = node_tool("@anthropic-ai/claude-code-*/claude")
+    options = ["--claude", claude, "--project", project.root, "--home", home]
+    done = subprocess.run([*driver, *options], capture_output=True, check=True)
+
+    heard = [str(step.get("context")) for step in json.loads(done.stdout)["steps"]]
+    assert "Tuesdays" in heard[0] and "cents" in heard[1] and "Tuesdays" not in heard[1]
+    assert "Tuesdays" in "".join(heard[3:]) and "cents" in heard[-1]
+    [rejection] = project.tool("get_decision_log", decision_type="rejection")["decisions"]
+    assert (rejection["file_path"], rejection["reasoning"]) == ("app/new.py", "Not in a new file.")

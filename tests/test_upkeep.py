@@ -46,7 +46,9 @@ def test_two_current_facts_clash_and_an_update_does_not(project):
     old = remember("The API listens on port 8080")
     remember("Redis listens on port 6379")
     remember("The API listens on port 80", valid_at="2020-01-01", invalid_at="2021-01-01")
-    new = remember("The API listens on port 9090")
+    stored = project.tool("remember", text="The API listens on port 9090")
+    new = stored["id"]
+    assert [x["id"] for x in stored["contradicts"]] == [old]
     [pair] = project.tool("find_contradictions", query="API")["contradictions"]
     assert (pair["fact_a_id"], pair["fact_b_id"], pair["reason"]) == (old, new, "8080 against 9090")
     assert project.tool("find_contradictions", query="redis")["count"] == 0

@@ -74,6 +74,12 @@ def fact_note(fact: Json, *, is_wanted: bool = True) -> Note:
 
 
 @runtime_checkable
+class Contradictions(Protocol):
+    def contradicting(self, fact: Json) -> list[Json]:
+        """The current facts that cannot be true together with this one."""
+
+
+@runtime_checkable
 class DecisionLog(Protocol):
     def decisions(self, path: str | None = None, limit: int = 50) -> list[Json]:
         """Newest first, as `get_decision_log` gives them."""

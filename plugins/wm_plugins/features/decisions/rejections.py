@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import wm
 from wm.kit.times import utc_time
@@ -14,7 +14,8 @@ from wm_plugins.features.decisions.log import DECISIONS, MADE
 
 # Esc ends the turn, so at the next event the rejection is among the last rows.
 _TAIL_BYTES = 2 * 1024 * 1024
-_REJECTED = "user-rejected"
+_HINT = re.compile(rb"user[-_]reject")
+_STOCK_REFUSAL = "The user doesn't want to proceed"
 
 
 def record_rejections(project: wm.Project, event: wm.AgentEvent) -> None:
@@ -45,17 +46,17 @@ def _reported(project: wm.Project, event: wm.AgentEvent) -> wm.Event:
 
 def _in_transcript(project: wm.Project, event: wm.AgentEvent, file: str) -> Iterator[wm.Event]:
     tail = _tail(file)
-    if _REJECTED.encode() not in tail:
+    if not _HINT.search(tail):
         return
     lines = tail.splitlines()
     for number, line in enumerate(lines):
-        row = parsed_row(line) if _REJECTED.encode() in line else {}
-        id = next((x["tool_use_id"] for x in blocks_of(row) if x.get("tool_use_id")), None)
-        if row.get("toolDenialKind") != _REJECTED or not isinstance(id, str):
+        row = parsed_row(line) if _HINT.search(line) else {}
+        result = next((x for x in blocks_of(row) if x.get("tool_use_id")), {})
+        if not _is_by_the_user(row) or not isinstance(id := result.get("tool_use_id"), str):
             continue
         body = {
             **_proposal(project, lines[:number], id),
-            "reasoning": str(row.get("userFeedback") or ""),
+            "reasoning": _words(row, result),
             "source": "transcript",
         }
         if not body["reasoning"] and (said := _next_prompt(lines[number + 1 :], event)):
@@ -64,6 +65,18 @@ def _in_transcript(project: wm.Project, event: wm.AgentEvent, file: str) -> Iter
         with suppress(wm.WmError):
             rejection = rejection._replace(time=utc_time(str(row.get("timestamp"))))
         yield rejection
+
+
+def _is_by_the_user(row: wm.Json) -> bool:
+    """The terminal marks it one way, and a host such as an editor another. A hook's has neither."""
+    decision = row.get("permissionDecision")
+    source = decision.get("source") if isinstance(decision, dict) else None
+    return row.get("toolDenialKind") == "user-rejected" or source == "user_reject"
+
+
+def _words(row: wm.Json, result: wm.Json) -> str:
+    told = " ".join(str(block.get("text", "")) for block in blocks_of(result))
+    return str(row.get("userFeedback") or ("" if told.startswith(_STOCK_REFUSAL) else told))
 
 
 def _tail(file: str) -> bytes:
@@ -96,7 +109,7 @@ def _next_prompt(later: list[bytes], event: wm.AgentEvent) -> str:
 
 
 def _inside(project: wm.Project, file: str) -> str | None:
-    return project.relative(file) if file and project.contains(project.root / Path(file)) else None
+    return project.relative(file) if file and project.contains(project.root / file) else None
 
 
 def _rejection(event: wm.AgentEvent, body: wm.Json) -> wm.Event:

@@ -49,6 +49,11 @@ def remember(
         lines.append(f"Tied to {', '.join(stored['files'])}.")
     elif about:
         lines.append(f"Tied to no code: {', '.join(about)} is not a file or symbol here.")
+    for rival in stored["contradicts"]:
+        lines.append(f"It contradicts {rival['id']}: {_cell(rival['fact_text'])}")
+        lines.append(
+            f"  To end that: wm resolve {rival['id']} {stored['id']} --strategy supersede_a"
+        )
     emit(as_json, stored, lines)
 
 

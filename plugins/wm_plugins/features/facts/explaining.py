@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import wm
@@ -103,7 +104,13 @@ class _Tracer:
             file = self._transcripts.get(session) if event.shareable else cause.get("transcript")
             if file and cause.get("transcript"):
                 said = event.body.get("reason") if event.author == "human" else None
-                return _line_in(file, cause.get("line"), cause.get("tool_use"), said)
+                subagents = Path(file).with_suffix("").glob("subagents/*.jsonl")
+                places = (
+                    _line_in(str(each), cause.get("line"), cause.get("tool_use"), said)
+                    for each in (file, *subagents)
+                )
+                first = next(places)
+                return first if first["line"] else next((x for x in places if x["line"]), first)
         return {}
 
     def _first_mention(self, event: wm.Event, session: str | None) -> dict[str, Any]:

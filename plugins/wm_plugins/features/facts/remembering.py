@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 
 import wm
 from wm.kit import Fact
+from wm.kit.services.facts import Contradictions
 from wm.kit.times import utc_now
 from wm_plugins.features.facts.book import Book
 
+_MAX_RIVALS = 5
 _MAX_TTL_DAYS = 36_500
 
 EvidenceType = Literal["source_code", "test", "session", "user_correction", "bug_fix"]
@@ -49,4 +51,7 @@ def store(
     book = Book(project)
     stored = book.fact(book.remember(fact, author=author, session=session, replaces=replaces))
     is_merged = stored["created_at"] != stored["last_confirmed_at"]
-    return {"fact_id": stored["id"], "merged": is_merged, **stored}
+    finder = project.service(Contradictions)
+    rivals = finder.contradicting(stored)[:_MAX_RIVALS] if finder else []
+    contradicts = [{"id": x["id"], "fact_text": x["fact_text"]} for x in rivals]
+    return {"fact_id": stored["id"], "merged": is_merged, "contradicts": contradicts, **stored}

@@ -15,10 +15,27 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_DECAYS = 3600
 
 
+class _Finder:
+    """The `Contradictions` service. It loads the finder only when it is asked."""
+
+    def __init__(self, project: wm.Project) -> None:
+        self._project = project
+
+    def contradicting(self, fact: wm.Json) -> list[wm.Json]:
+        from wm_plugins.features.health.contradictions import contradicting
+
+        return contradicting(self._project, fact)
+
+
 @wm.hookimpl
 def wm_settings() -> Iterable[wm.Setting]:
     description = "Have the server end agents' facts that go unconfirmed for this many days."
     yield wm.Setting("decay_after_days", int, description, user_only=True)
+
+
+@wm.hookimpl
+def wm_services(project: wm.Project) -> Iterable[object]:
+    yield _Finder(project)
 
 
 @wm.hookimpl

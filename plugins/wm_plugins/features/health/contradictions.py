@@ -69,6 +69,14 @@ def find_contradictions(project: wm.Project, query: str | None = None, limit: in
     return {"query": query, "contradictions": shown, "count": len(shown), "total": len(pairs)}
 
 
+def contradicting(project: wm.Project, fact: wm.Json) -> list[wm.Json]:
+    claim = claim_of(fact["fact_text"])
+    topic = " ".join(word.written for word in claim.words.values()) if claim else ""
+    pairs = clashing(fact_book(project).search_facts(topic, _MAX_PAIRS))
+    both_ways = (each for a, b, _ in pairs for each in ((a, b), (b, a)))
+    return [other for one, other in both_ways if one["id"] == fact["id"]]
+
+
 def clashing(facts: Sequence[wm.Json]) -> Iterator[Pair]:
     """The older fact, the newer one and the reason. What wm derives are events, and never clash."""
     stated = sorted((x for x in facts if x["author"] != "wm"), key=lambda x: x["created_at"])
