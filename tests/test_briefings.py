@@ -38,7 +38,11 @@ def told(project):
     return tell
 
 
-def test_it_is_silent_with_nothing_to_say(remember, told):
+def test_it_is_silent_with_nothing_to_say(project, remember, told):
+    for number in range(6):
+        project.write_all({"app/pay.py": f"x = {number}\n", "app/other.py": f"y = {number}\n"})
+        project.commit()
+    assert project.tool("get_context_for_action", file_path="app/pay.py")["co_edit_files"]
     assert told("startup") == told(read="app/pay.py") == told(read="../outside.py") == ""
 
 

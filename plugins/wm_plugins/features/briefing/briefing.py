@@ -12,6 +12,8 @@ from wm_plugins.features.briefing.notes import UNASKED_WEIGHT, compose, gather, 
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _MAX_FILES = 10
+# Nearly every file has these, so they go along with other news and are none by themselves.
+_ASIDES = ("co_edit_files", "risk")
 
 
 class Told:
@@ -60,6 +62,8 @@ def brief(project: wm.Project, event: wm.AgentEvent) -> str:
 
 def _tell(project: wm.Project, told: Told, notes: list[wm.Note], topic: str) -> str:
     news = [note for note in notes if note.weight >= UNASKED_WEIGHT and not told.has(note.id)]
+    if all(note.section in _ASIDES for note in news):
+        return ""
     briefing = compose(project, news, topic)
     ours = [note for note in briefing.told if told.claim(note.id)]
     return briefing.text if ours == briefing.told else compose(project, ours, topic).text

@@ -59,6 +59,7 @@ def recall(
         line_start, line_end = _range(span)
     found = recall_transcript_range(project, session_id, line_start, line_end)
     rows = [(x["_line"], str(x.get("type", ""))[:20], gist(x)) for x in found["lines"]]
+    rows = [row for row in rows if row[2]] or rows  # most rows are the client's bookkeeping
     lines = [f"{found['path']}: {found['total_lines']} lines", *table(rows)]
     if found["next_line"]:
         lines.append(f"Go on with --lines {found['next_line']}:{line_end or ''}")
