@@ -18,7 +18,7 @@ from .ranking import rank_tests
 from .running import command_for
 
 _MAX_DISTANCE = 3
-_MAX_USES = 5000
+_MAX_USES = 1500
 _MAX_FILES = 40
 _MAX_LISTED = 10
 _GUESS = "may_call"
@@ -55,15 +55,16 @@ def simulate_change(project: wm.Project, file_path: str, change_description: str
     named = list(dict.fromkeys(map(node_of, symbols)))
     with current_graph(project) as graph:
         uses = list(_uses_of(graph, named or graph.nodes_in(path), is_narrowed=bool(named)))
-        tests = rank_tests(project, graph, {path: named})[:_MAX_LISTED]
+        tests, _ = rank_tests(project, graph, {path: named}, _MAX_LISTED)
     radius = _by_file([use for use in uses if use.user[0] != path])
     outcomes = project.service(OutcomeLog)
     notes = absence_of(project, path)
     if not source and not notes:
         notes.append("No language plugin reads this file, so what depends on it is unknown.")
     if len(radius) > _MAX_FILES:
-        at_least = "at least " if len(uses) >= _MAX_USES else ""
-        notes.append(f"The nearest {_MAX_FILES} of {at_least}{len(radius):,} files are listed.")
+        notes.append(f"The nearest {_MAX_FILES} of {len(radius):,} files are listed.")
+    if len(uses) >= _MAX_USES:
+        notes.append(f"The search stopped after {len(uses):,} uses, so more files are affected.")
     direct = [use.kind != _GUESS for use in uses if use.distance == 1]
     resolved = (sum(direct) + 1) / (len(direct) + 1)
     return {

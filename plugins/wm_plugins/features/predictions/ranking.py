@@ -10,7 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 import wm
-from wm.kit import OutcomeLog
+from wm.kit import OutcomeLog, words_in
 from wm.kit.services.outcomes import Failures
 
 from .asking import absence_of, counted, file_in, topic_of
@@ -42,11 +42,11 @@ def predict_test_failures(project: wm.Project, file_paths: list[str], limit: int
         for path, source in zip(paths, map(code.source, paths), strict=True)
     }
     with current_graph(project) as graph:
-        ranked = rank_tests(project, graph, changed)
-    tests, notes = ranked[: max(limit, 0)], absence_of(project, *paths)
-    if len(ranked) > len(tests):
-        notes.append(f"These are the first {len(tests)} of {len(ranked):,} related test files.")
-    elif not ranked:
+        tests, related = rank_tests(project, graph, changed, limit)
+    notes = absence_of(project, *paths)
+    if related > len(tests):
+        notes.append(f"These are the first {len(tests)} of {related:,} related test files.")
+    elif not related:
         notes.append("No test file is known to reach this; that does not make a change safe.")
     return {
         "file_paths": paths,
@@ -57,9 +57,12 @@ def predict_test_failures(project: wm.Project, file_paths: list[str], limit: int
 
 
 def rank_tests(
-    project: wm.Project, graph: Graph, changed: Mapping[str, Sequence[Node]]
-) -> list[wm.Json]:
-    """For each file, `changed` has the definitions in question; none stands for all of them."""
+    project: wm.Project, graph: Graph, changed: Mapping[str, Sequence[Node]], limit: int
+) -> tuple[list[wm.Json], int]:
+    """The first ones, and how many there are.
+
+    For each file, `changed` has the definitions in question; none stands for all of them.
+    """
     log = project.service(OutcomeLog)
     signs: defaultdict[str, list[Sign]] = defaultdict(list)
     failed: dict[str, Failures] = {}
@@ -73,10 +76,8 @@ def rank_tests(
         ):
             signs[sign.test_file].append(sign)
     scores = {file: 1 - prod(1 - x.chance for x in signs[file]) for file in signs}
-    return [
-        _described(file, scores[file], signs[file], failed.get(file))
-        for file in sorted(scores, key=lambda x: (-scores[x], x))
-    ]
+    first = sorted(scores, key=lambda x: (-scores[x], x))[: max(limit, 0)]
+    return [_described(x, scores[x], signs[x], failed.get(x)) for x in first], len(scores)
 
 
 def _functions_in(project: wm.Project, path: str) -> list[Node]:
@@ -114,12 +115,19 @@ def _is_inline_test(node: Node) -> bool:
 def _by_place(graph: Graph, path: str) -> Iterator[Sign]:
     if path in graph.suites:
         yield Sign(path, 1, "is the changed file")
-    topic, (folder, name) = _topic_of(path), posixpath.split(path)
+    folder, name = posixpath.split(path)
+    if name == "conftest.py":
+        below = (x for x in graph.suites if x.startswith(folder and f"{folder}/"))
+        yield from (Sign(file, 0.1, "loads it") for file in below)
+    topic, place = _topic_of(path), set(words_in(folder))
+    namesakes: defaultdict[frozenset[str], dict[str, float]] = defaultdict(dict)
     for file in graph.suites - {path}:
-        if name == "conftest.py" and file.startswith(folder and f"{folder}/"):
-            yield Sign(file, 0.1, "loads it")
-        elif common := topic & _topic_of(file):
-            yield Sign(file, 0.5 * len(common) / len(topic | _topic_of(file)), "named alike")
+        if topic & _topic_of(file):
+            namesakes[_topic_of(file)][file] = 4 ** len(place.intersection(words_in(file)))
+    # Several tests of one name share its weight, by how like this file's their folders are.
+    for other, files in namesakes.items():
+        weight = 0.5 * len(topic & other) / len(topic | other) / sum(files.values())
+        yield from (Sign(file, weight * part, "named alike") for file, part in files.items())
 
 
 def _by_history(

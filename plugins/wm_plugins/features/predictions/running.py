@@ -30,7 +30,7 @@ def _python(package: Package, files: Sequence[str]) -> list[str]:
     if not is_pytest and package.has("manage.py"):
         labels = [file.removesuffix(".py").replace("/", ".") for file in files]
         return [*prefix, "python", "manage.py", "test", *labels]
-    if not is_pytest and all("TestCase" in package.text(file) for file in files):
+    if not is_pytest and all("TestCase" in package.text(file) for file in files[:3]):
         return [*prefix, "python", "-m", "unittest", *files]
     return [*prefix, "python", "-m", "pytest", *files]
 

@@ -10,7 +10,7 @@ from .graph import Graph
 from .linking import Node, is_constructor, is_operator
 
 _MAX_DISTANCE = 12
-_MAX_STEPS = 8000
+_MAX_STEPS = 4000
 # A resolved use is one step long. These are the lengths of looser connections.
 _IMPORT = 2
 _TO_USERS_OF_THE_TYPE = 3
