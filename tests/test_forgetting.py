@@ -2,7 +2,8 @@
 
 import pytest
 
-from wm.kit import Fact, FactBook
+import wm
+from wm.kit import Fact, FactBook, FixBook
 
 WORD = "zyxqvortal"
 
@@ -86,3 +87,18 @@ def test_an_unknown_or_ambiguous_id_erases_nothing(project):
     assert "fits 2 ids" in project.run("forget", "sess", status=1).stderr
     assert "Nothing remembered" in project.run("forget", "", status=1).stderr
     assert project.report("why", "sess-1")["kind"] == "session"
+
+
+def test_a_recorded_fix_is_explained_and_erased(project):
+    broken = "def name(user):\n    return user.name\n"
+    fixed = "def name(user):\n    if user is None:\n        return ''\n    return user.name\n"
+    project.write("a.py", fixed)
+    id = (
+        project.open()
+        .service(FixBook)
+        .record_fix([wm.Change("a.py", broken, fixed)], f"{WORD} crashed")
+    )
+    assert [finding.source for finding in project.check("a.py", broken)] == ["regression"]
+    assert project.run("why", id).stdout.startswith(f"fix {id}  {WORD} crashed")
+    project.run("forget", id)
+    assert holders(project) == [] and project.check("a.py", broken) == []

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import wm
-from wm.kit import Fact, FactBook
+from wm.kit import Fact, FactBook, RuleBook
 from wm.kit.times import utc_now
+from wm.testing import Scratch
 from wm_plugins.features.health.claims import claim_of, clash
 
 CASES = (Path(__file__).parent / "cases/contradictions.jsonl").read_text("utf-8").splitlines()
@@ -119,3 +120,15 @@ def test_health_names_what_needs_attention(project):
     assert report["orphaned_entities"] == [{"name": "login", "fact_ids": [stale]}]
     assert report["summary"]["contradiction_count"] == 1 and report["db_sizes"]["journal.db"]
     assert "login is gone" in project.run("health").stdout
+
+
+def test_only_an_inferred_rule_that_nothing_breaks_is_idle(project, tmp_path):
+    rules = project.open().service(RuleBook)
+    rules.learn(wm.Correction("a.py", "print(1)", "log(1)"), wm.Evidence("edit", "inferred"))
+    rules.learn(wm.Correction("a.py", "eval(x)", "parse(x)"), wm.Evidence("correction", "stated"))
+    assert project.tool("get_health_report")["constraint_decay_candidates"] == []
+    later = Scratch(tmp_path / "later")
+    events = project.open().journal.read(["rules"])
+    later.open().journal.append(*(event._replace(time=utc_now(-45)) for event in events))
+    idle = later.tool("get_health_report")["constraint_decay_candidates"]
+    assert [rule["rule_name"] for rule in idle] == ["no-print"]

@@ -62,6 +62,8 @@ def fact_note(fact: Json, *, is_wanted: bool = True) -> Note:
     """A fact as an agent is told it. One that is stale or not wanted waits to be asked for."""
     source = f"fact {fact['id']} from {_AUTHORS.get(fact['author'], 'an agent')}"
     weight = 0.35 + 0.3 * fact["confidence"] + 0.1 * fact["is_users"]
+    if fact["author"] == "wm":
+        weight /= 2  # test runs yield many, and only a fresh and sure one is news
     data = {key: fact[key] for key in ("id", "evidence_path", "confidence", "status")}
     return Note(
         "related_facts",

@@ -12,7 +12,7 @@ from typing import Any
 
 import wm
 from wm.kit import FixBook, RuleBook
-from wm.kit.transcripts import abridged, gist, parsed_row, transcript_lines
+from wm.kit.transcripts import abridged, blocks_of, gist, parsed_row, transcript_lines
 from wm_plugins.features.facts.anchors import Anchors
 from wm_plugins.features.facts.book import Book
 from wm_plugins.features.facts.finding import (
@@ -136,7 +136,7 @@ def _line_in(
             elif token:
                 is_it = token.encode() in line and _is_near(parsed_row(line), since)
             else:
-                is_it = bool(start) and b'"user"' in line and start in _said_in(line)
+                is_it = bool(start) and b'"user"' in line and start in _typed_in(line)
             if is_it:
                 return {"path": file, "line": count, "text": _said_in(line)}
     except wm.WmError as error:
@@ -153,6 +153,11 @@ def _is_near(row: wm.Json, time: str) -> bool:
     return "message" in row or "payload" in row
 
 
+def _typed_in(line: bytes) -> str:
+    texts = (str(block.get("text", "")) for block in blocks_of(parsed_row(line)))
+    return " ".join(" ".join(texts).split())
+
+
 def _said_in(line: bytes) -> str:
     return gist(abridged(parsed_row(line)))
 
@@ -163,6 +168,10 @@ def _brief(event: wm.Event) -> wm.Json:
 
 
 def _status(project: wm.Project, kind: str, subject: str) -> str | None:
+    if kind == "rule" and (rules := project.service(RuleBook)):
+        return next(
+            (rules.describe(x)["status"] for x in rules_called(project, subject)), "retired"
+        )
     with suppress(wm.WmError):
         if kind == "fact":
             fact = Book(project).fact(subject)
