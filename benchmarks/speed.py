@@ -69,10 +69,10 @@ class Copy:
         return seconds, done
 
     @contextmanager
-    def serving(self):
+    def serving(self, wm=WM):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen(
-            [WM, "serve"], cwd=self.root, env=self.environment, **pipes
+            [wm, "serve"], cwd=self.root, env=self.environment, **pipes
         ) as server:
             server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
             server.stdin.flush()

@@ -1,7 +1,7 @@
 """wm: memory and guard for coding agents. This module, `wm.cli` and `wm.kit` are the plugin API."""
 
 from wm import hookspecs
-from wm.agents import AgentEvent, Client, CommandResult, Edit, Launch, Reply, Step
+from wm.agents import AgentEvent, Client, CommandResult, Edit, Launch, ManagedClient, Reply, Step
 from wm.checking import Change, Check, Finding, Linter, Severity, check, introduced
 from wm.code.language import Language
 from wm.code.outline import (
@@ -116,6 +116,7 @@ __all__ = [
     "Learner",
     "Library",
     "Linter",
+    "ManagedClient",
     "Missing",
     "Module",
     "Note",

@@ -30,6 +30,7 @@ _SURROUNDINGS = (
     "contract C {{ function f() public {{ {}\n; }} }}",
     "class C {{ void f() {{ {}\n; }} }}",
     "void f() {{ {}\n; }}",
+    "func f() {{ {}\n}}",
 )
 
 
@@ -47,10 +48,13 @@ class Excerpt:
         return cls(project.code().with_texts({path: text}), path, text)
 
     @classmethod
-    def of_fragment(cls, project: Project, path: str, fragment: str) -> Excerpt:
-        """Inside whatever makes it parse, on the same lines."""
-        excerpts = [cls.of(project, path, x.format(dedent(fragment))) for x in _SURROUNDINGS]
-        return next((each for each in excerpts if each.parses), excerpts[0])
+    def of_fragment(
+        cls, project: Project, path: str, text: str, *, nested: bool = False
+    ) -> Excerpt:
+        """Inside whatever makes it parse, on the same lines. `nested` tries a function first."""
+        forms = _SURROUNDINGS[::-1] if nested else _SURROUNDINGS
+        excerpts = (cls.of(project, path, form.format(dedent(text))) for form in forms)
+        return next((each for each in excerpts if each.parses), cls.of(project, path, dedent(text)))
 
     @cached_property
     def lines(self) -> list[str]:

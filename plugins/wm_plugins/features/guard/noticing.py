@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import wm
 from wm.kit import RuleBook
 from wm_plugins.features.guard.authorship import Authorship
@@ -19,9 +21,11 @@ def notice(project: wm.Project, event: wm.AgentEvent) -> wm.Reply:
     book = project.service(RuleBook) if corrections else None
     if book is None:
         return wm.Reply()
-    lessons = []
+    lessons, occasion = [], os.urandom(8).hex()  # one sweep over many files is one lesson
     for session, correction in corrections:
-        evidence = wm.Evidence("edit", "inferred", correction.path or "", session, event.cause)
+        evidence = wm.Evidence(
+            "edit", "inferred", correction.path or "", session, event.cause, occasion
+        )
         lessons += book.learn(correction, evidence)
     news = {x.rule.id: x for x in lessons if x.outcome in ("learned", "retired")}
     return wm.Reply(notice="\n".join(f"wm: {lesson.message}" for lesson in news.values()))

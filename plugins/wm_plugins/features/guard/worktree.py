@@ -100,7 +100,13 @@ class Worktree:
             if int(when) >= int(since) and not action.startswith("commit"):
                 return True
         blob = wm.git(root, "hash-object", "--no-filters", "--", path).decode().strip()
-        older = ("--all", f"--until={int(since)}", f"--find-object={blob}", "--format=%h", "-n1")
+        older = (
+            "--all",
+            f"--until={int(since) - 1}",
+            f"--find-object={blob}",
+            "--format=%h",
+            "-n1",
+        )
         return bool(wm.git(root, "--literal-pathspecs", "log", "-s", *older, "--", path))
 
     def _save(self, status: _Status) -> None:

@@ -45,13 +45,13 @@ class Rules(wm.Projection):
     """Of each standing the latest event by clock wins, so the order of events does not matter."""
 
     name = "rules"
-    version = 2
+    version = 3
     streams = (RULES.name, GUESSES.name)
 
     def create(self, db: sqlite_utils.Database) -> None:
         versions = {"id": str, "standing": int, "turn": str, "rule": str}
         db.table("versions").create(versions, pk=("id", "standing"))
-        db.table("retirements").create({"id": str, "turn": str}, pk="id")
+        db.table("retirements").create({"id": str, "turn": str, "refused": str}, pk="id")
         db.table("triggers").create({"word": str, "id": str}, pk=("word", "id"))
         evidence = ("id", "event", "turn", "time", "source", "place", "session", "key")
         db.table("evidence").create(dict.fromkeys(evidence, str), pk=("id", "event"))
@@ -60,9 +60,9 @@ class Rules(wm.Projection):
         id, turn = event.subject, f"{event.clock:020} {event.id}"
         if event.type == "rule.retired":
             db.execute(
-                "INSERT INTO retirements VALUES (?1, ?2)"
-                " ON CONFLICT DO UPDATE SET turn = max(turn, ?2)",
-                (id, turn),
+                "INSERT INTO retirements VALUES (?1, ?2, ?3)"
+                " ON CONFLICT DO UPDATE SET turn = max(turn, ?2), refused = max(refused, ?3)",
+                (id, turn, turn if event.author == "human" else ""),
             )
         if event.type not in _STANDINGS:
             return
@@ -99,13 +99,19 @@ class Ledger:
         return self._entries(f"AND id IN ({triggered})", json.dumps(list(words)))
 
     def retired(self) -> set[str]:
-        """Ids of the rules that were retired, and not stated again since."""
-        since = "SELECT 1 FROM versions v WHERE v.id = r.id AND v.turn > r.turn AND standing = ?"
-        sql = f"SELECT id FROM retirements r WHERE NOT EXISTS ({since})"
+        """Ids of the rules that a person retired, and not stated again since."""
+        since = "SELECT 1 FROM versions v WHERE v.id = r.id AND v.turn > refused AND standing = ?"
+        sql = f"SELECT id FROM retirements r WHERE refused != '' AND NOT EXISTS ({since})"
         return {row[0] for row in self.view.rows(sql, STATED)}
 
     def evidence(self, rule_id: str) -> list[sqlite3.Row]:
         return self.view.rows("SELECT * FROM evidence WHERE id = ? ORDER BY turn", rule_id)
+
+    def times_taught(self, rule_id: str) -> int:
+        """Since it was last retired."""
+        since = "coalesce((SELECT turn FROM retirements WHERE id = ?1), '')"
+        sql = f"SELECT count(*) FROM evidence WHERE id = ?1 AND turn > {since}"
+        return int(self.view.rows(sql, rule_id)[0][0])
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         rows = self.view.rows(_CURRENT.format(condition), *parameters)

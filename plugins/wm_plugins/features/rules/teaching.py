@@ -10,8 +10,8 @@ from typing import Literal
 
 import wm
 from wm.kit import Excerpt, Lesson, readings
-from wm_plugins.features.rules.kinds import hits
-from wm_plugins.features.rules.ledger import GUESSES, RULES, STATED, Entry, Ledger
+from wm_plugins.features.rules.kinds import applies, hits
+from wm_plugins.features.rules.ledger import GUESSES, INFERRED, RULES, STATED, Entry, Ledger
 from wm_plugins.features.rules.reconciling import conflict, merged, reverses
 from wm_plugins.features.rules.scoping import Trial, tried
 from wm_plugins.features.rules.vetting import Unfit, completed, tested
@@ -64,9 +64,9 @@ class Teacher:
             author="human",
             session=evidence.session,
             cause=evidence.cause,
-            key=evidence.key,
+            key=evidence.key and f"{evidence.key} {correction.path}",
         )
-        return self._keep(trials, recorded)
+        return [*self._keep(trials, recorded), *self._end_broken_guesses(correction, recorded)]
 
     def teach(self, rules: Iterable[wm.Rule]) -> list[Lesson]:
         trials, rejected = [], []
@@ -77,6 +77,22 @@ class Teacher:
             except Unfit as reason:
                 rejected.append(Lesson("rejected", rule, f"The rule was not kept: {reason}."))
         return [*self._keep(trials, None), *rejected]
+
+    def _end_broken_guesses(self, correction: wm.Correction, recorded: wm.Event) -> list[Lesson]:
+        """What a person writes themselves was no rule of theirs."""
+        path, language = correction.path, self._project.languages.of(correction.path or "")
+        if self._evidence.source != "edit" or not path:
+            return []
+        before, after = (Excerpt.of(self._project, path, text) for text in correction[1:3])
+        guesses = (x.rule for x in self._ledger.entries() if x.standing == INFERRED)
+        ended = [
+            rule
+            for rule in guesses
+            if applies(rule, path, language) and len(hits(rule, after)) > len(hits(rule, before))
+        ]
+        if ended:
+            self._project.journal.append(*(self._event("rule.retired", x, recorded) for x in ended))
+        return [Lesson("retired", rule, told("retired", rule)) for rule in ended]
 
     def _rules_from(self, correction: wm.Correction) -> list[wm.Rule]:
         rules = []
@@ -116,56 +132,67 @@ class Teacher:
 
     def _lessons(self, trial: Trial, entries: list[Entry]) -> Iterator[tuple[str | None, Lesson]]:
         """Each with the type of the event that records it."""
-        rule, source, standing = trial.rule, self._evidence.source, self._evidence.standing
-        seen = self._ledger.evidence(rule.id)
-        if self._key and any(row["key"] == self._key for row in seen):
+        rule, standing = trial.rule, self._standing(trial)
+        if standing is None:
             return
-        if standing != "stated" and rule.id in self._ledger.retired():
-            return
-        if source in _ONLY_WORDS and not rule.is_stated:
-            standing = "inferred"
-        earlier = next((x for x in entries if x.rule.id == rule.id), None)
         in_force = [x for x in (*entries, *self._from_files()) if x.is_in_force]
         opposed = [x for x in in_force if reverses(rule, x.rule)]
-        for old in opposed:
-            if old.standing == STATED and not (source in _FIRST_HAND and rule.is_stated):
-                if not rule.is_stated:
-                    yield None, Lesson("rejected", rule, told("opposed", rule, old.rule))
-                    return
-                standing = "proposed"
-        for old in opposed if standing != "proposed" else ():
-            yield "rule.retired", Lesson("retired", old.rule, told("retired", old.rule))
-        if opposed and standing == "inferred":
-            return  # the user goes both ways, so neither is a rule
-        if earlier and standing != "proposed":
-            rule = merged(earlier.rule, rule, widens=standing == "stated" and rule.is_stated)
-        if standing == "inferred":
-            times = 1 + len(seen)
-            if times == 1 and trial.breakers >= _FILES_THAT_OUTWEIGH_A_GUESS:
-                standing = "proposed"
-            elif rule.kind != "advice":
-                recurs = times >= _TIMES_THAT_CONFIRM and source != "model"
-                rule = rule._replace(severity="error" if recurs else "warning")
+        may_overrule = self._evidence.source in _FIRST_HAND and rule.is_stated
+        if not may_overrule and (firm := [x.rule for x in opposed if x.standing == STATED]):
+            if not rule.is_stated:
+                yield None, Lesson("rejected", rule, told("opposed", rule, firm[0]))
+                return
+            standing = "proposed"
+        if opposed and standing != "proposed":
+            for old, _, _ in opposed:
+                yield "rule.retired", Lesson("retired", old, told("retired", old))
+            if standing == "inferred":
+                return  # the user goes both ways, so neither is a rule
+            in_force = [x for x in in_force if x not in opposed]
+        earlier = next((x for x in entries if x.rule.id == rule.id and x.is_in_force), None)
+        rule = self._with_its_force(trial, standing, earlier)
         outcome: Literal["proposed", "repeated", "learned"] = "learned"
-        if earlier and earlier.is_in_force:
-            rule = earlier.rule if earlier.standing == STATED and standing != "stated" else rule
-            outcome = "repeated" if rule.severity == earlier.rule.severity else "learned"
+        if earlier and (earlier.rule.severity, earlier.rule.scope) == (rule.severity, rule.scope):
+            outcome = "repeated"
         elif standing == "proposed":
             outcome = "proposed"
-        rival = next(
-            (
-                x.rule
-                for x in in_force
-                if conflict(rule, x.rule) and (x not in opposed or outcome == "proposed")
-            ),
-            None,
-        )
+        rival = next((x.rule for x in in_force if conflict(rule, x.rule)), None)
         type = "rule.learned" if standing == "stated" else f"rule.{standing}"
         yield type, Lesson(outcome, rule, told(outcome, rule, rival))
 
+    def _standing(self, trial: Trial) -> str | None:
+        """None for evidence that was counted already, or a guess that the user has refused."""
+        rule, standing = trial.rule, self._evidence.standing
+        if self._key and any(row["key"] == self._key for row in self._ledger.evidence(rule.id)):
+            return None
+        if self._evidence.source in _ONLY_WORDS and not rule.is_stated:
+            standing = "inferred"
+        if standing != "stated" and rule.id in self._ledger.retired():
+            return None
+        is_outweighed = trial.breakers >= _FILES_THAT_OUTWEIGH_A_GUESS
+        if standing == "inferred" and is_outweighed and not self._ledger.times_taught(rule.id):
+            return "proposed"
+        return standing
+
+    def _with_its_force(self, trial: Trial, standing: str, earlier: Entry | None) -> wm.Rule:
+        rule = trial.rule
+        if earlier and (
+            standing == "proposed" or (earlier.standing, standing) == (STATED, "inferred")
+        ):
+            return earlier.rule
+        if earlier:
+            rule = merged(earlier.rule, rule, widens=standing == "stated" and rule.is_stated)
+        if standing != "inferred" or rule.kind == "advice":
+            return rule
+        times = 1 + self._ledger.times_taught(rule.id)
+        # The more of the code does otherwise, the more often the user must have objected.
+        is_confirmed = times >= max(_TIMES_THAT_CONFIRM, trial.breakers)
+        is_enforced = is_confirmed and self._evidence.source != "model"
+        return rule._replace(severity="error" if is_enforced else "warning")
+
     def _event(self, type: str, rule: wm.Rule, recorded: wm.Event | None) -> wm.Event:
         evidence = self._evidence
-        is_shared = type in ("rule.learned", "rule.retired")
+        is_shared = evidence.standing == "stated" and type in ("rule.learned", "rule.retired")
         cause = {"event": recorded.id} if recorded else evidence.cause or {}
         origin = {"source": evidence.source, "where": evidence.where, "key": self._key}
         return (RULES if is_shared else GUESSES).event(

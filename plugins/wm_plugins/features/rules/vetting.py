@@ -44,7 +44,7 @@ def tested(project: wm.Project, rule: wm.Rule) -> wm.Rule:
         samples = KINDS[rule.kind].samples(rule.match)
         wrong = next((x for x in samples if _breaks(project, rule, x, must_parse=True)), "")
         if not wrong and rule.kind in ("pattern", "command", "path"):
-            raise Unfit("it matches nothing, not even itself; give a wrong example to test it on")
+            raise Unfit("it matches nothing, not even itself; a pattern may need a `selector`")
         rule = rule._replace(wrong=wrong)
     elif not _breaks(project, rule, rule.wrong):
         raise Unfit("it does not match its wrong example")
@@ -82,7 +82,9 @@ def _excerpts(project: wm.Project, rule: wm.Rule, example: str) -> Iterator[Exce
         return
     for language in project.languages.all:
         if rule.language in (None, language.name):
-            yield Excerpt.of_fragment(project, f"example{language.suffixes[0]}", example)
+            path = f"example{language.suffixes[0]}"
+            # A pattern can match a bare statement, and yet nothing inside a function.
+            yield Excerpt.of_fragment(project, path, example, nested=rule.kind == "pattern")
 
 
 def _check_form(project: wm.Project, rule: wm.Rule) -> None:

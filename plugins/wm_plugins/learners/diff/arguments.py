@@ -83,8 +83,8 @@ def _is_a_lesson(name: str, call: Call, comparison: Comparison) -> bool:
     reason, version = comparison.reason, comparison.before
     if is_standing(reason):
         return True
-    targets = version.resolver.targets(call.reference, version.source)
-    if not all(x.source.is_dependency for x in targets) or _OF_THE_RESULT & {*words_in(name)}:
+    is_on_its_own_data = name.isupper() or (name and version.spelled(call) is None)
+    if is_on_its_own_data or not version.is_foreign(call) or _OF_THE_RESULT & {*words_in(name)}:
         return False
     return not is_about_one_spot(reason) or mentions(reason, name)
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _LINES_OF_A_LONG_CALL = 12
+_LINES_OF_A_SMALL_HUNK = 6
 _TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w$]+|[()\[\]{}]""")
 _MAX_ARGUMENT_TOKENS = 200
 
@@ -79,6 +80,18 @@ class Version:
         is_own = self.resolver.spelled(self.root(call), self.place(call)) != self.root(call)
         return not is_own and self.resolver.is_global(self.root(call), self.source)
 
+    def is_foreign(self, call: Call) -> bool:
+        """False for what the project itself is known to define."""
+        targets = self.resolver.targets(call.reference, self.source)
+        return all(target.source.is_dependency for target in targets)
+
+    def is_known_only_here(self, call: Call) -> bool:
+        """Whether it is private, or reached through a variable whose type is unknown."""
+        is_private = any(part.startswith("_") and part != "_" for part in call.written.split("."))
+        has_receiver = isinstance(call.reference.expr, tuple)
+        is_on_a_variable = has_receiver and self.spelled(call) is None and self.root(call) != "this"
+        return is_private or (is_on_a_variable and not self.excerpt.names_of(call.reference))
+
     def spelled(self, call: Call) -> str | None:
         return self.resolver.spelled(call.reference.expr, self.place(call))
 
@@ -90,8 +103,7 @@ class Version:
         names = self.excerpt.names_of(call.reference)
         is_bound = wm.found(self.resolver.name(self.root(call), self.place(call), "value"))
         is_on_a_value = isinstance(call.reference.expr, tuple) and self.spelled(call) is None
-        targets = self.resolver.targets(call.reference, self.source)
-        if by_member and is_on_a_value and all(x.source.is_dependency for x in targets):
+        if by_member and is_on_a_value and self.is_foreign(call):
             given = self.excerpt.arguments_of(call.reference)
             arity = {"arity": len(given.positional)} if given else {}
             return {"members": [call.reference.name], **arity}
@@ -134,6 +146,11 @@ class Hunk(NamedTuple):
 
     old: range
     new: range
+
+    @property
+    def is_small(self) -> bool:
+        """In a longer one, what stands in the same place need not be related."""
+        return max(len(self.old), len(self.new)) <= _LINES_OF_A_SMALL_HUNK
 
 
 class Comparison:

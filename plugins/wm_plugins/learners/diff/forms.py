@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import wm
 from wm.kit import is_keyword, text_of, token_after
 from wm_plugins.learners.diff.comparing import Comparison, Hunk
-from wm_plugins.learners.diff.judging import is_ban, mentions
+from wm_plugins.learners.diff.judging import mentions
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Keywords that code can always do without. Any other changes the logic, unless the user says so.
+# Keywords that code can always do without. Taking out any other changes the logic.
 _DISPENSABLE = {
     *("any", "unsafe", "goto", "debugger", "NULL", "global", "enum", "namespace", "typedef"),
     *("assembly", "unchecked"),
@@ -38,8 +38,6 @@ def _forms(old: list[Node], new: list[Node], reason: str) -> Iterator[tuple[Node
     old_texts, new_texts = (list(map(text_of, side)) for side in (old, new))
     matcher = SequenceMatcher(None, old_texts, new_texts, autojunk=False)
     is_rewrite = matcher.ratio() >= _LIKENESS_OF_A_REWRITE
-    gone = {x for x, token in zip(old_texts, old, strict=True) if is_keyword(token)} - {*new_texts}
-    gone_words = [word for word in gone if word.isalpha()]
     for tag, start, end, new_start, new_end in matcher.get_opcodes():
         if tag == "insert" and old_texts[max(start - 1, 0) : start + 1] == ["except", ":"]:
             yield old[start - 1], {"keyword": "except", "next": ":"}, ""
@@ -47,23 +45,10 @@ def _forms(old: list[Node], new: list[Node], reason: str) -> Iterator[tuple[Node
             text = text_of(token)
             stands_first = token == old[start] and new_end > new_start
             successor = new_texts[new_start] if stands_first and is_keyword(new[new_start]) else ""
-            is_meant = (
-                text in gone_words
-                and is_ban(reason)
-                and (
-                    mentions(reason, text)
-                    or (len(gone_words) == 1 and is_rewrite and not successor)
-                )
-            )
-            if match := _loose_form(token, successor):
-                if is_rewrite or is_meant or text == "debugger":
-                    yield (
-                        token,
-                        match,
-                        successor if "parent" not in match and text != "enum" else "",
-                    )
-            elif is_meant:
-                yield token, {"keyword": text}, successor
+            is_meant = is_rewrite or text == "debugger" or mentions(reason, text)
+            if is_meant and (match := _loose_form(token, successor)):
+                is_alike = match.keys() == {"keyword"} and text != "enum"
+                yield token, match, successor if is_alike else ""
 
 
 def _loose_form(token: Node, successor: str) -> wm.Json | None:

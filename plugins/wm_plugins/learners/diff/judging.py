@@ -86,21 +86,30 @@ def is_a_lesson(before: Version, after: Version, old: Call, new: Call, reason: s
         return False
     if (worded := words_make_a_rule(reason, old)) is not None:
         return worded
+    if before.is_known_only_here(old) or _is_gone(before, old):
+        return False
     if old.written.rpartition(".")[0] != new.written.rpartition(".")[0]:
-        is_other_variable = name == new.reference.name and before.spelled(old) is None
-        return not is_other_variable
+        is_same_method = name == new.reference.name
+        is_other_variable = is_same_method and None in (before.spelled(old), after.spelled(new))
+        is_computing = (
+            before.is_global(old) and "." not in old.written and after.spelled(new) is None
+        )
+        return not (is_other_variable or (is_computing and old.lead))
     if _are_variants(name, new.reference.name):
         return True
     if before.is_global(old) and "." not in old.written:
         # A built-in whose result is used was chosen for what it computes.
         return not (old.lead or after.is_global(new))
     # Of two siblings, the project's own do different jobs, and a library's may do the same one.
-    targets = before.resolver.targets(old.reference, before.source)
-    return (
-        before.spelled(old) is not None
-        and "." in old.written
-        and all(x.source.is_dependency for x in targets)
-    )
+    return before.spelled(old) is not None and "." in old.written and before.is_foreign(old)
+
+
+def _is_gone(version: Version, call: Call) -> bool:
+    """Whether the project itself no longer has it, which the check of references reports."""
+    root = version.root(call)
+    imports = (x for x in version.source.references if x.use == "import" and x.name == root)
+    missing = (x for each in imports for x in version.resolver.verify(each, version.source))
+    return any(x.what == "name" for x in missing)
 
 
 def _are_opposites(old: Call, new: Call) -> bool:

@@ -60,7 +60,8 @@ def _replaces(new: Import, old: Import, comparison: Comparison) -> bool:
     old_rows, new_rows = _rows_using(before, old), _rows_using(after, new)
     if not old_rows and not new_rows:  # the correction shows only the imports
         old_rows, new_rows = {old.line - 1}, {new.line - 1}
-    return any(old_rows & {*hunk.old} and new_rows & {*hunk.new} for hunk in comparison.hunks)
+    hunks = [x for x in comparison.hunks if x.is_small or comparison.reason]
+    return any(old_rows & {*hunk.old} and new_rows & {*hunk.new} for hunk in hunks)
 
 
 def _local_names(version: Version, imported: Import) -> set[str]:

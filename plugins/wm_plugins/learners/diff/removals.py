@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import wm
 from wm.kit import words_in
 from wm_plugins.learners.diff.comparing import Call, Comparison, Version
-from wm_plugins.learners.diff.judging import is_ban, mentions
+from wm_plugins.learners.diff.judging import is_about_one_spot, is_ban, is_standing, mentions
 
 # What code that only looks at a running program is called.
 _OF_DEBUGGING = {
@@ -21,9 +21,13 @@ def rules(comparison: Comparison) -> Iterator[wm.Rule]:
     for hunk in comparison.hunks:
         old, new = before.calls(hunk.old), comparison.after.calls(hunk.new)
         for call in wm.introduced(new, old, lambda call: call.reference.name):
-            is_named = is_ban(reason) and mentions(reason, call.reference.name)
+            is_named = mentions(reason, call.reference.name) and _is_a_general_ban(
+                reason, before, call
+            )
             # The engine drops the rule unless the call is really gone, and not just moved.
-            if is_named or (_is_for_debugging(before, call) and _stands_alone(call, new)):
+            if is_named or (
+                hunk.is_small and _is_for_debugging(before, call) and _stands_alone(call, new)
+            ):
                 banned = before.identity(call, by_member=is_named)
                 right = " ".join(comparison.after.lines[x].strip() for x in hunk.new[:1])
                 if banned:
@@ -32,12 +36,15 @@ def rules(comparison: Comparison) -> Iterator[wm.Rule]:
                     )
 
 
+def _is_a_general_ban(reason: str, version: Version, call: Call) -> bool:
+    is_general = is_standing(reason) or (version.is_foreign(call) and not is_about_one_spot(reason))
+    return is_ban(reason) and is_general
+
+
 def _is_for_debugging(version: Version, call: Call) -> bool:
-    targets = version.resolver.targets(call.reference, version.source)
-    is_foreign = all(target.source.is_dependency for target in targets)
     words = _OF_DEBUGGING.intersection(words_in(version.spelled(call) or call.reference.name))
     # A value's own `print` or `trace` is more likely its job.
-    return is_foreign and len(words) >= (1 if version.spelled(call) else 2)
+    return version.is_foreign(call) and len(words) >= (1 if version.spelled(call) else 2)
 
 
 def _stands_alone(call: Call, new: list[Call]) -> bool:

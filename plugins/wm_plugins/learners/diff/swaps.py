@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import wm
-from wm_plugins.learners.diff.comparing import Call, Comparison, Version
+from wm_plugins.learners.diff.comparing import Call, Comparison, Hunk, Version
 from wm_plugins.learners.diff.judging import is_a_lesson, is_ban, mentions, words_make_a_rule
 
 
@@ -31,15 +31,36 @@ def _swapped_calls(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
             is_named = mentions(reason, call.reference.name)
             is_meant = is_named or (len(removed) == 1 and words_make_a_rule(reason, call))
             best = max(added, key=partial(_likeness, call), default=None)
-            if best and _likeness(call, best) >= (1 if is_meant else 2):
+            if best and (_likeness(call, best) >= 1 if is_meant else _takes_over(call, best, hunk)):
                 added.remove(best)
                 yield call, best
+
+
+def _takes_over(old: Call, new: Call, hunk: Hunk) -> bool:
+    """Whether the new call plainly does the old one's job, with no words to say so."""
+    if not hunk.is_small:
+        return _place(old) == _place(new) and bool(old.arguments) and old.arguments == new.arguments
+    if old.arguments and new.arguments:
+        is_mostly_kept = 2 * len(old.arguments & new.arguments) >= len(
+            old.arguments | new.arguments
+        )
+        return _likeness(old, new) >= 2 and (_place(old) == _place(new) or is_mostly_kept)
+    parts = [{*call.written.split(".")} - {"self", "this"} for call in (old, new)]
+    is_one_line = len(hunk.old) == len(hunk.new) == 1
+    return _place(old) == _place(new) and bool(
+        parts[0] & parts[1] or (is_one_line and not old.arguments | new.arguments)
+    )
+
+
+def _place(call: Call) -> str:
+    """What stands before a call, but for the name that it is assigned to."""
+    return re.sub(r"[\w$.]+(?=:?=)", "", call.lead)
 
 
 def _swapped_members(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
     """As `tx.origin` for `msg.sender`: in the same place, and from another global or module."""
     before, after, reason = comparison.before, comparison.after, comparison.reason
-    for hunk in comparison.hunks:
+    for hunk in (each for each in comparison.hunks if each.is_small):
         old, new = (
             [x for x in version.calls(rows, ("value",)) if x.written.count(".") == 1]
             for version, rows in ((before, hunk.old), (after, hunk.new))
@@ -50,25 +71,30 @@ def _swapped_members(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
             if other is None or not _is_from_outside(before, member):
                 continue
             is_elsewhere = before.root(member) != after.root(other) and after.spelled(other)
+            is_elsewhere = is_elsewhere and _is_all_that_changed(member, other)
             worded = words_make_a_rule(reason, member)
             if worded or (worded is None and is_elsewhere):
                 yield member, other
 
 
+def _is_all_that_changed(old: Call, new: Call) -> bool:
+    """But for how the same key is then given: `os.environ["PORT"]` and `settings.PORT`."""
+    rests = (each.line.replace(each.written, "") for each in (old, new))
+    was, now = ({*re.findall(r"\w+", rest.lower())} for rest in rests)
+    return was - {new.reference.name.lower()} == now
+
+
 def _is_from_outside(version: Version, member: Call) -> bool:
     root = version.root(member)
     is_imported = any(x.kind == "import" for x in version.source.declared(0, root))
-    targets = version.resolver.targets(member.reference, version.source)
-    is_foreign = all(target.source.is_dependency for target in targets)
-    return is_foreign and (is_imported or version.is_global(member))
+    return version.is_foreign(member) and (is_imported or version.is_global(member))
 
 
 def _likeness(old: Call, new: Call) -> float:
     """A point for standing in the same place, and two for being given the same things."""
     fewer = min(len(old.arguments), len(new.arguments))
     shared = len(old.arguments & new.arguments) / fewer if fewer else 0.5 * (not old.arguments)
-    places = {re.sub(r"[\w$.]+(?=:?=)", "", call.lead) for call in (old, new)}
-    return (len(places) == 1) + 2 * shared
+    return (_place(old) == _place(new)) + 2 * shared
 
 
 def _rule(comparison: Comparison, old: Call, new: Call) -> wm.Rule | None:
