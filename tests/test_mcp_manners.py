@@ -68,7 +68,7 @@ async def test_the_whole_tool_list_is_small_and_says_what_each_tool_does(project
     assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 20_000
     for tool in listed.tools:
         assert 20 < len(tool.description) < 300, tool.name
-        assert not (tool.annotations.read_only_hint and tool.annotations.destructive_hint)
+        assert tool.annotations.read_only_hint or tool.annotations.destructive_hint is not None
 
 
 async def test_a_schema_is_lean_and_null_stands_for_the_default(shop):

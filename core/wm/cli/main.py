@@ -107,7 +107,7 @@ class _Root(click.Group):
         width = max(map(len, shown))
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in SECTIONS}
         for name, command in shown.items():
-            summary = command.get_short_help_str(formatter.width - width - 5)
+            summary = command.get_short_help_str(limit=2 * formatter.width)
             heading = getattr(command, "section", "") or "More"
             sections.setdefault(heading, []).append((name.ljust(width), summary))
         for heading, rows in sections.items():

@@ -83,7 +83,7 @@ class Server(MCPServer[Any]):
             description=" ".join((tool.function.__doc__ or "").split()),
             annotations=mcp.types.ToolAnnotations(
                 read_only_hint=tool.read_only,
-                destructive_hint=tool.destructive,
+                destructive_hint=None if tool.read_only else tool.destructive,
                 open_world_hint=tool.open_world,
             ),
             structured_output=False,
