@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 import wm
 from wm_plugins.features.history.service import GitHistory
+
+if TYPE_CHECKING:
+    import click
 
 
 @wm.hookimpl
@@ -16,6 +20,13 @@ def wm_settings() -> Iterable[wm.Setting]:
 @wm.hookimpl
 def wm_services(project: wm.Project) -> Iterable[object]:
     yield GitHistory(project)
+
+
+@wm.hookimpl
+def wm_commands() -> Iterable[click.Command]:
+    from wm_plugins.features.history.command import timeline
+
+    yield timeline
 
 
 @wm.hookimpl

@@ -27,9 +27,9 @@ _OTHER_WORK = re.compile(
 )
 _OTHER_TYPE = re.compile(r"(?i)^(?:feat|docs?|tests?|chore|ci|build|style|refactor)(?:\(.*?\))?!?:")
 _OF_FORM = re.compile(
-    r"(?i)\bfix\w*(?:\(.*?\))?:? +(?:[\w-]+ +){0,2}"
-    r"(?:typos?|spelling|grammar|wording|(?:es|go|py)?lint\w*|style|formatting|whitespace|flake8"
-    r"|pep ?8|mypy|pyright|clippy|codespell|typing|type (?:hints?|annotations?)|warnings)\b"
+    r"(?i)\b(?:typos?|spelling|grammar|wording|(?:es|go|py)?lint\w*|flake8|pep ?8|mypy|pyright"
+    r"|clippy|codespell|typing|type (?:hint|annotation)s?|(?:compiler|build) warnings?)\b"
+    r"|\bfix\w*:? +(?:code +)?(?:style|formatting|whitespace|indentation|warnings?)\W*\d*\W*$"
 )
 
 
@@ -37,11 +37,10 @@ def kind_of(subject: str, body: str) -> Kind:
     """`minor` is a fix of form, or one made in passing."""
     if _NEVER.match(subject):
         return ""
-    if _SAYS_FIX.search(subject):
+    is_implied = _IMPLIES_FIX.search(subject) or _CLOSES_BUG.search(body)
+    if _SAYS_FIX.search(subject) or (is_implied and not _OTHER_WORK.match(subject)):
         return "minor" if _OF_FORM.search(subject) or _OTHER_TYPE.match(subject) else "fix"
-    if _OTHER_WORK.match(subject):
-        return ""
-    return "fix" if _IMPLIES_FIX.search(subject) or _CLOSES_BUG.search(body) else ""
+    return ""
 
 
 def reverted_by(body: str) -> str | None:

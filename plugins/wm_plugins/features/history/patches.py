@@ -28,12 +28,16 @@ _TEST_NAME = re.compile(
     rb"|(?:@Test|#\[(?:\w+::)?test\])\s[^(]{0,80}?(\w+)\("
     rb"|\bTEST\w*\(\w+, (\w+)\)"
 )
+_BINARY = b"\nBinary files "  # all that git says of UTF-16
+_ANYWHERE: Cue = (((),), (), ())
 _LINES_PER_CUE = 8
 _MAX_HUNKS = 200
 
 
-def marks_changed(patch: bytes) -> tuple[bytes, bytes]:
+def marks_changed(patch: bytes) -> tuple[bytes, bytes] | tuple[None, None]:
     """The packed marks of the words that may have lost, and gained, a definition."""
+    if _BINARY in patch:
+        return None, None
     lost: set[bytes] = set()
     gained: set[bytes] = set()
     for hunk in _HUNK.split(patch)[1:]:
@@ -55,6 +59,8 @@ def packed_mark(word: bytes) -> bytes:
 
 def code_cues(patch: bytes) -> tuple[Cue, ...]:
     """Cues for the hunks in which code changed; none if only comments or layout did."""
+    if _BINARY in patch:
+        return (_ANYWHERE,)
     cues = []
     for hunk in _HUNK.split(patch)[1:_MAX_HUNKS]:
         heading, *lines = hunk.split(b"\n")

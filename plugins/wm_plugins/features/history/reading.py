@@ -34,8 +34,9 @@ class FileRecord(NamedTuple):
     old_path: str
     old_blob: str | None
     new_blob: str | None
-    lost: bytes = b""
-    gained: bytes = b""
+    lost: bytes | None = b""
+    """Packed marks, like `gained`. None where git shows no patch."""
+    gained: bytes | None = b""
     cues: tuple[Cue, ...] = ()
     """Empty unless the commit fixed code here."""
 

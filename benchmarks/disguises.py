@@ -1,0 +1,109 @@
+"""Changes that leave code's meaning alone: renaming its locals, and laying it out anew."""
+
+import re
+import shutil
+import subprocess
+
+from ruff import find_ruff_bin
+from tree_sitter_language_pack import get_parser
+
+GRAMMARS = {
+    **{"py": "python", "go": "go", "rs": "rust", "java": "java", "sol": "solidity"},
+    **{"ts": "typescript", "tsx": "tsx", "js": "javascript", "c": "c", "cc": "cpp", "cpp": "cpp"},
+}
+FUNCTION = re.compile(r"^(?:arrow_)?(?:function|method)(?:_(?:definition|declaration|item))?$")
+BINDING_FIELDS = {
+    **dict.fromkeys(("assignment", "for_statement", "for_in_clause", "for_in_statement"), "left"),
+    **dict.fromkeys(("short_var_declaration", "range_clause"), "left"),
+    **dict.fromkeys(("variable_declarator", "var_spec", "variable_declaration"), "name"),
+    **dict.fromkeys(("let_declaration", "required_parameter"), "pattern"),
+    **{"init_declarator": "declarator", "parameter_declaration": "name"},
+}
+
+
+def grammar_of(path):
+    return GRAMMARS.get(path.rpartition(".")[2])
+
+
+def parse(path, text):
+    return get_parser(grammar_of(path)).parse(text.encode()).root_node
+
+
+def walk(node, stop=lambda node: False):
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        if not stop(node):
+            pending += node.children[::-1]
+
+
+def is_function(node):
+    return node.is_named and bool(FUNCTION.match(node.type))
+
+
+def code_of(path, text):
+    """What is left without comments, docstrings and layout."""
+
+    def is_prose(node):
+        is_docstring = node.type == "string" and node.parent.type in ("block", "module")
+        return "comment" in node.type or is_docstring
+
+    nodes = walk(parse(path, text), lambda node: is_prose(node) or node.type == "string")
+    leaves = (x for x in nodes if not is_prose(x) and (not x.children or x.type == "string"))
+    return [x.text.replace(b"'", b'"') for x in leaves if x.text.strip(b"(),;\n")]
+
+
+def bound_in(function):
+    for node in walk(function):
+        field = BINDING_FIELDS.get(node.type)
+        for target in node.children_by_field_name(field) if field else ():
+            is_list = target.type.endswith("_list")
+            yield from (x.text for x in (target.children if is_list else [target]) if is_name(x))
+
+
+def is_name(node):
+    return node.type == "identifier" and node.text != b"_"
+
+
+def is_key(node):
+    parent = node.parent
+    if parent.type == "literal_element":
+        return parent.next_sibling is not None and parent.next_sibling.type == ":"
+    is_member = node.prev_sibling is not None and node.prev_sibling.type in (".", "::")
+    return is_member or (parent.type == "keyword_argument" and node.prev_sibling is None)
+
+
+def renamed(path, text):
+    source, edits = bytearray(text.encode()), []
+    for function in filter(is_function, walk(parse(path, text), is_function)):
+        names = {name: b"v%d_" % n for n, name in enumerate(dict.fromkeys(bound_in(function)))}
+        for node in walk(function):
+            if node.children or node.text not in names or is_function(node.parent):
+                continue
+            if "shorthand" in node.type or "shorthand" in node.parent.type:
+                edits.append((node.byte_range, node.text + b": " + names[node.text]))
+            elif is_name(node) and not is_key(node):
+                edits.append((node.byte_range, names[node.text]))
+    for (start, end), name in sorted(edits, reverse=True):
+        source[start:end] = name
+    return source.decode()
+
+
+def reformatted(path, text):
+    """By ruff or prettier, in another style. Otherwise each argument gets a line of its own."""
+    command = None
+    if grammar_of(path) == "python":
+        style = ("--line-length=50", "--config", "format.quote-style='single'")
+        command = [find_ruff_bin(), "format", "--isolated", *style, "-"]
+    elif grammar_of(path) in ("typescript", "tsx", "javascript") and shutil.which("prettier"):
+        style = ("--print-width=50", "--single-quote", "--no-semi", "--arrow-parens=avoid")
+        command = ["prettier", "--no-config", *style, f"--stdin-filepath={path}"]
+    if command:
+        done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8")
+        return text if done.returncode else done.stdout
+    source = bytearray(text.encode())
+    commas = [x for x in walk(parse(path, text)) if x.type == "," and "argument" in x.parent.type]
+    for comma in reversed(commas):
+        source[comma.end_byte : comma.end_byte] = b"\n\t\t\t"
+    return source.decode()

@@ -1,0 +1,74 @@
+"""Tells an agent what was fixed in a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated, Any
+
+import wm
+from wm.kit import Fix, History, words_in
+
+_MAX_BUGS = 20
+_MAX_REGIONS = 10
+_MAX_NOTES = 3
+_RISK_PER_BUG, _MAX_RISK = 0.3, 0.9
+
+
+def get_related_bugs(
+    project: wm.Project,
+    file_path: str,
+    change_description: Annotated[str, "Bugs that share its words come first."] = "",
+) -> wm.Json:
+    """List the past fixes in a file and the lines that hold them today, before you rework it."""
+    from wm_plugins.features.regressions.book import fixes_in
+
+    path, words = project.relative(file_path), set(words_in(change_description))
+    fixes = list(fixes_in(project, path))
+    fixes.sort(key=lambda x: (x.is_minor, -len(words.intersection(words_in(x.description)))))
+    history = project.service(History)
+    warnings = [f"{_place(fix)} holds {_source(fix)}: {fix.description}" for fix in fixes[:3]]
+    if not (project.root / path).is_file():
+        warnings.append(f"There is no file {path}.")
+    if len(fixes) > _MAX_BUGS:
+        warnings.append(f"{len(fixes) - _MAX_BUGS} more are left out; `wm fixes list` has all.")
+    warnings += history.limits() if history else ["The history plugin is off, so git is not read."]
+    weight = sum(1 / 3 if fix.is_minor else 1 for fix in fixes)
+    return {
+        "file_path": path,
+        "bugs": [as_bug(fix) for fix in fixes[:_MAX_BUGS]],
+        "bugs_total": len(fixes),
+        "risk_score": round(min(_RISK_PER_BUG * weight, _MAX_RISK), 2),
+        "warnings": warnings,
+    }
+
+
+def as_bug(fix: Fix) -> dict[str, Any]:
+    regions = [{"file": path, "lines": [first, last]} for path, first, last in fix.regions]
+    return {
+        "bug_id": fix.id,
+        "description": fix.description,
+        "fixed_at": fix.time,
+        "commit": fix.commit,
+        "test": fix.test,
+        "critical_regions": regions[:_MAX_REGIONS],
+        "critical_regions_total": len(regions),
+    }
+
+
+def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
+    from wm_plugins.features.regressions.book import fixes_in
+
+    for fix in islice((x for x in fixes_in(project, path) if not x.is_minor), _MAX_NOTES):
+        test = f" Test: {fix.test}" if fix.test else ""
+        text = f"{_place(fix)} holds a fix: {fix.description.rstrip('.')}.{test}"
+        yield wm.Note("recent_bugs", f"fix {fix.id} {path}", text, _source(fix), 0.5, as_bug(fix))
+
+
+def _place(fix: Fix) -> str:
+    path, first, last = max(fix.regions, key=lambda region: region[2] - region[1])
+    return f"{path}:{first}" if first == last else f"{path}:{first}-{last}"
+
+
+def _source(fix: Fix) -> str:
+    return f"commit {fix.commit[:7]}" if fix.commit else f"fix {fix.id}"

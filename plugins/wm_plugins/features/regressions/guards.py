@@ -1,0 +1,96 @@
+"""What a fix changed, in a form that can be recognised after the code around it has moved on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import wm
+from wm_plugins.features.regressions.aligning import Difference, Pair, changed_pairs
+from wm_plugins.features.regressions.tokens import LITERAL, LOCAL, is_local, is_word
+from wm_plugins.features.regressions.units import IMPORTS, File, Unit
+
+CONTEXT = 12
+NEIGHBOURS = 3
+"""Hunks that are no further apart than this are also guarded as one."""
+_MAX_TOKENS = 1500
+
+
+class Guard(NamedTuple):
+    """In a unit, between `left` and `right`, the fix replaced `old` by `new`."""
+
+    unit: str
+    left: Sequence[str]
+    old: Sequence[str]
+    new: Sequence[str]
+    right: Sequence[str]
+    needs: Sequence[str]
+    """Names in `new` that were there before the fix. When one goes, the fix goes with it."""
+    is_essential: bool
+    """False for an import or a whole definition, which counts only with the rest of the fix."""
+
+    @property
+    def key(self) -> str:
+        """The same for one fix, whether git, a test or a person told of it."""
+        return wm.content_id(self.unit, self.old, self.new)[:12]
+
+    def may_be_undone(self, lost: str, gained: str) -> bool:
+        """A quick test on the lines that a change takes away and brings."""
+        old, new = set(self.old), set(self.new)
+        return _mostly_in(new - old, lost) and _mostly_in(old - new, gained)
+
+
+def _mostly_in(tokens: set[str], text: str) -> bool:
+    spelled = [x for x in tokens if x[0] not in (LOCAL, LITERAL, "}")]
+    return 2 * sum(x in text for x in spelled) >= len(spelled)
+
+
+def guards_for(project: wm.Project, change: wm.Change) -> list[Guard]:
+    before, after = (File(project, change.path, text) for text in (change.before, change.after))
+    # Seen from the fixed version, so that locals have the names that they keep.
+    pairs = changed_pairs([(after, before)])[0]
+    return [x for pair in pairs if not _is_test(pair.before.name) for x in _guards(pair, before)]
+
+
+def _is_test(name: str) -> bool:
+    return any(part in ("test", "tests") for part in name.split(".")[:-1])
+
+
+def _guards(pair: Pair, broken_file: File) -> Iterator[Guard]:
+    fixed, broken = pair.before, pair.after
+    is_essential = not (fixed.is_absent or broken.is_absent or fixed.name == IMPORTS)
+    hunks = [*_joined(pair.differences), *pair.differences]
+    for hunk in dict.fromkeys(hunks):
+        start, end, old_start, old_end = _at_line_start(hunk, fixed, broken)
+        new, old = fixed.tokens[start:end], broken.tokens[old_start:old_end]
+        if len(new) + len(old) > _MAX_TOKENS:
+            continue
+        needs = {
+            x
+            for x in set(new) - set(old)
+            if (x in broken.names if is_local(x) else is_word(x) and x in broken_file.defined)
+        }
+        left, right = fixed.tokens[max(start - CONTEXT, 0) : start], fixed.tokens[end:][:CONTEXT]
+        yield Guard(fixed.name, left, old, new, right, sorted(needs), is_essential)
+
+
+def _joined(parts: Sequence[Difference]) -> list[Difference]:
+    joined: list[Difference] = []
+    for part in parts:
+        if joined and part.start - joined[-1].end <= NEIGHBOURS:
+            joined[-1] = joined[-1]._replace(end=part.end, new_end=part.new_end)
+        else:
+            joined.append(part)
+    return joined
+
+
+def _at_line_start(part: Difference, fixed: Unit, broken: Unit) -> Difference:
+    """An insertion that begins like the code after it can be read in several ways."""
+    start, end, old_start, old_end = part
+    while old_start == old_end and start > 1 and old_start > 1:
+        if fixed.lines[start - 1] != fixed.lines[start]:
+            return Difference(start, end, old_start, old_end)
+        if not fixed.tokens[start - 1] == fixed.tokens[end - 1] == broken.tokens[old_start - 1]:
+            break
+        start, end, old_start, old_end = start - 1, end - 1, old_start - 1, old_end - 1
+    return part

@@ -1,0 +1,168 @@
+"""Looks closely at changes that come near a fix."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+
+import wm
+from wm.kit.repository import is_test, stored_texts
+from wm_plugins.features.regressions.aligning import Pair, changed_pairs
+from wm_plugins.features.regressions.catalogue import Catalogue, Entry
+from wm_plugins.features.regressions.guards import Guard
+from wm_plugins.features.regressions.locating import find_in, is_home, locate
+from wm_plugins.features.regressions.tokens import is_local
+from wm_plugins.features.regressions.undoing import Undone, has_gained, is_replaced, undone
+from wm_plugins.features.regressions.units import File
+
+_RECENT_FILES = 20
+_QUOTED = 160
+
+
+class Review:
+    def __init__(self, project: wm.Project, changes: Sequence[wm.Change], known: Catalogue) -> None:
+        self._project = project
+        self._changes = changes
+        self._known = known
+        self._file = cache(lambda path, text: File(project, path, text))
+        self._files = [(self._file(x.path, x.before), self._file(x.path, x.after)) for x in changes]
+        self._pairs = changed_pairs(self._files)
+        self._all_pairs = [pair for group in self._pairs for pair in group]
+        self._reported: set[str] = set()
+
+    def findings(self, number: int, entry: Entry, guards: list[Guard]) -> Iterator[wm.Finding]:
+        """What one of the changes does to one fix."""
+        change, before = self._changes[number], self._files[number][0]
+        cases, untouched = [], []
+        for guard in guards:
+            wm.current_operation().check_time()
+            found = list(self._cases(guard, entry, number))
+            cases += found
+            if not found:
+                untouched.append(guard)
+        own = entry.path == change.path
+        standing = [x for x in cases if x.guard.is_essential and self._stands(x, cases, number)]
+        if cases and not any(x.guard.is_essential for x in cases) and self._is_only(cases, number):
+            if not any(find_in(x, before, is_own_file=own) for x in untouched):
+                standing = [x for x in cases if not self._has_moved(x)]
+        for case in sorted(standing, key=lambda x: x.site.start - x.site.end):
+            if case.guard.key not in self._reported and self._is_in_force(case, entry, change):
+                self._reported.update(x.guard.key for x in cases)
+                yield _finding(case, entry, before)
+                return
+
+    def _cases(self, guard: Guard, entry: Entry, number: int) -> Iterator[Undone]:
+        before = self._files[number][0]
+        for pair in self._pairs[number]:
+            at_home = is_home(guard, pair.before.name, before, is_own_file=entry.path == before.path)
+            site = (at_home or guard.is_essential) and locate(guard, pair.before, at_home=at_home)
+            if site and (case := undone(guard, site, pair)):
+                if at_home or not self._is_still_at_home(guard, entry):
+                    yield case
+
+    def _is_still_at_home(self, guard: Guard, entry: Entry) -> bool:
+        """If so, the same code anywhere else is only a look-alike."""
+        texts = (x.before for x in self._changes if x.path == entry.path)
+        home = self._file(entry.path, next(texts, None) or saved_text(self._project, entry.path))
+        return bool(locate(guard, home.unit(guard.unit), at_home=True))
+
+    def _is_only(self, cases: list[Undone], number: int) -> bool:
+        """Whether the change does nothing else, such as removing the feature that was fixed."""
+        return all(any(x.pair is pair for x in cases) for pair in self._pairs[number])
+
+    def _stands(self, case: Undone, cases: list[Undone], number: int) -> bool:
+        before, after = self._files[number]
+        for name in (case.site.renamed.get(x, x) for x in case.guard.needs):
+            if is_local(name) and name not in case.pair.after.names:
+                return False
+            if name in before.defined and name not in after.defined:
+                return False
+        return not is_replaced(case, cases, self._all_pairs) and not self._has_moved(case)
+
+    def _has_moved(self, case: Undone) -> bool:
+        """To other code in this change, or in an earlier edit that is not yet committed."""
+        others = (x for x in self._all_pairs if x is not case.pair)
+        if any(has_gained(x.before, x.after, case.site) for x in others):
+            return True
+        earlier = (x for x in self._uncommitted if x.after.tokens != case.site.unit.tokens)
+        return any(has_gained(x.before, x.after, case.site) for x in earlier)
+
+    @cached_property
+    def _uncommitted(self) -> list[Pair]:
+        project = self._project
+        texts = {x.path: x.before for x in self._changes}
+        paths = [x for x in project.index.all_files() if project.languages.of(x) and not is_test(x)]
+        paths.sort(key=lambda path: _modified(project, path), reverse=True)
+        for path in paths[:_RECENT_FILES]:
+            texts.setdefault(path, saved_text(project, path))
+        files = [
+            (self._file(path, committed), self._file(path, texts[path]))
+            for path, committed in zip(texts, self._committed(list(texts)), strict=True)
+            if committed != texts[path]
+        ]
+        return [pair for group in changed_pairs(files) for pair in group]
+
+    def _committed(self, paths: list[str]) -> list[str | None]:
+        if not self._project.location.git_dir:
+            return [saved_text(self._project, path) for path in paths]
+        return stored_texts(self._project, [(path, f"HEAD:{path}") for path in paths])
+
+    def _is_in_force(self, case: Undone, entry: Entry, change: wm.Change) -> bool:
+        """False once a later commit has replaced the fix, or while git is reverting it."""
+        if entry.is_recorded:
+            return True
+        asked = ("rev-parse", "-q", "--verify", "REVERT_HEAD")
+        if wm.git(self._project.root, *asked, ok=(0, 1)).decode().strip() == entry.commit:
+            return False
+        paths = list(dict.fromkeys((change.path, entry.path)))
+        for path, text in zip(paths, self._committed(paths), strict=True):
+            if find_in(case.guard, self._file(path, text), is_own_file=path == entry.path):
+                return True
+        # A change that is already made may itself be that commit; only a newer fix excuses it.
+        is_made = saved_text(self._project, change.path) != change.before
+        newer = (x for x in self._known.entries if x.path == entry.path and x.time > entry.time)
+        reversed_ = (x for fix in newer for x in fix.guards() if x.unit == case.guard.unit)
+        return is_made and not any(find_reversal(case.guard, x) for x in reversed_)
+
+
+def find_reversal(guard: Guard, other: Guard) -> bool:
+    return (other.old, other.new) == (guard.new, guard.old)
+
+
+def saved_text(project: wm.Project, path: str) -> str | None:
+    with suppress(wm.WmError):  # binary, huge or a link out of the project
+        return project.read(path)
+    return None
+
+
+def _modified(project: wm.Project, path: str) -> float:
+    with suppress(OSError):
+        return os.lstat(f"{project.root}/{path}").st_mtime
+    return 0
+
+
+def _finding(case: Undone, entry: Entry, before: File) -> wm.Finding:
+    first, last = case.site.lines
+    code = " ".join(wm.mask_text("\n".join(before.lines[first - 1 : last])).split())
+    code = code if len(code) <= _QUOTED else f"{code[:_QUOTED]}…"
+    where = f" in `{case.guard.unit}`" if case.guard.unit[:1] not in ("", "<") else ""
+    test = f" Its test is {entry.test}." if entry.test else ""
+    advice = f"Keep `{code}`" if case.guard.new else "Leave out the code that the fix removed"
+    is_sure = case.guard.is_essential and not entry.is_minor
+    return wm.Finding(
+        source="regression",
+        rule=f"regression:{entry.id}",
+        severity="error" if is_sure else "warning",
+        path=case.pair.path,
+        line=case.line,
+        description=f'This undoes {entry.source} ("{entry.description}", {entry.time[:10]})'
+        f"{where}.{test}",
+        suggestion=f"{advice}. To move a fix, add it in its new place first. If it is obsolete, "
+        f"the user can run `wm fixes dismiss {entry.id}`.",
+        denies=is_sure,
+        holds=is_sure,
+        subject=entry.id,
+        details={"fix_id": entry.id, "commit": entry.commit, "test": entry.test},
+    )

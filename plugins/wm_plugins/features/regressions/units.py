@@ -1,0 +1,136 @@
+"""A file as its functions and other top-level parts, each a list of tokens."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import wm
+from wm.kit import syntax_tree
+from wm_plugins.features.regressions.tokens import LOCAL, canonical_tokens, is_local
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+START, END = "<start>", "<end>"
+IMPORTS = "<imports>"
+
+
+class Unit:
+    """An absent unit has only its two ends."""
+
+    def __init__(self, name: str, tokens: list[str], lines: list[int]) -> None:
+        self.name = name
+        self.tokens = [START, *tokens, END]
+        self.lines = [*(lines[:1] or [1]), *lines, *(lines[-1:] or [1])]
+        self.is_absent = not tokens
+
+    @cached_property
+    def names(self) -> set[str]:
+        return set(self.tokens)
+
+    @cached_property
+    def shape(self) -> str:
+        return shape_of(self.tokens)
+
+
+def shape_of(tokens: Iterable[str]) -> str:
+    """A character for each token, the same for every local, to search at the speed of `find`."""
+    return "".join(LOCAL if is_local(x) else chr(256 + hash(x) % 1_000_000) for x in tokens)
+
+
+def short_name(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+class File:
+    """Units are tokenised when first asked for. Parts with one name make one unit."""
+
+    def __init__(self, project: wm.Project, path: str, text: str | None) -> None:
+        self.path = path
+        self.lines = (text or "").split("\n")
+        self.defined: set[str] = set()
+        """The names that it defines, without locals."""
+        self._owners = [""] * (len(self.lines) + 2)
+        self._locals: dict[str, set[str]] = {}
+        self._units: dict[str, Unit] = {}
+        self._root: Node | None = None
+        if text and project.languages.of(path):
+            source = project.index.source_from(f"{project.index.root}/{path}", text)
+            if source.definitions or source.references:  # else it was refused, as when minified
+                self._root = syntax_tree(source.language, path, text)
+            self._assign_lines(source)
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """Each unit's lines."""
+        lines: dict[str, list[str]] = {}
+        for owner, line in zip(self._owners[1:], self.lines, strict=False):
+            if line:
+                lines.setdefault(owner, []).append(line)
+        return {name: "\n".join(each) for name, each in lines.items()}
+
+    def unit(self, name: str) -> Unit:
+        return self.units([name])[0]
+
+    def units(self, names: Iterable[str]) -> list[Unit]:
+        names = list(names)
+        if wanted := set(names) - self._units.keys():
+            self._tokenise(wanted)
+        return [self._units[name] for name in names]
+
+    def _tokenise(self, names: set[str]) -> None:
+        wanted = [line for line, owner in enumerate(self._owners) if owner in names]
+        found: dict[str, tuple[list[str], list[int]]] = {name: ([], []) for name in names}
+
+        def is_wanted(first: int, last: int) -> bool:
+            index = bisect_left(wanted, first)
+            return index < len(wanted) and wanted[index] <= last
+
+        def locals_at(line: int) -> set[str]:
+            return self._locals.get(self._owners[line], set())
+
+        for token, line in canonical_tokens(self._root, is_wanted, locals_at) if self._root else ():
+            if lists := found.get(self._owners[line]):
+                lists[0].append(token)
+                lists[1].append(line)
+        self._units.update({name: Unit(name, *lists) for name, lists in found.items()})
+
+    def _assign_lines(self, source: wm.Source) -> None:
+        symbols = sorted(source.symbols(), key=lambda symbol: symbol.definition.line)
+        self.defined = {symbol.name for symbol in symbols}
+        imports = [x.line for x in source.definitions if x.kind in ("import", "wildcard")]
+        names = dict.fromkeys(imports, IMPORTS)
+        names.update({x.definition.line: x.qualified_name for x in reversed(symbols)})
+        starts = sorted(names)
+        for first, last in self._top_level():
+            index = bisect_left(starts, first)
+            if index < len(starts) and starts[index] <= last:
+                self._own(names[starts[index]], first, last)
+        end = 0
+        for symbol in symbols:
+            function = symbol.definition
+            if function.kind in wm.FUNCTION_KINDS and function.line > end:
+                end = function.end_line
+                self._own(symbol.qualified_name, function.line, end)
+        public = {x.number for x in symbols if not _is_nested_function(x)}
+        for number, definition in enumerate(source.definitions):
+            if number not in public and definition.kind in ("variable", "parameter", "function"):
+                self._locals.setdefault(self._owners[definition.line], set()).add(definition.name)
+
+    def _top_level(self) -> Iterator[tuple[int, int]]:
+        for node in self._root.named_children if self._root else ():
+            if not node.is_extra:
+                yield node.start_point[0] + 1, node.end_point[0] + bool(node.end_point[1])
+
+    def _own(self, name: str, first: int, last: int) -> None:
+        while first > 1 and self.lines[first - 2].lstrip().startswith(("@", "#[")):
+            first -= 1
+        self._owners[first : last + 1] = [name] * (last + 1 - first)
+
+
+def _is_nested_function(symbol: wm.Symbol) -> bool:
+    parent = symbol.parent
+    return symbol.kind == "function" and parent is not None and parent.kind in wm.FUNCTION_KINDS
