@@ -8,8 +8,17 @@ from ruff import find_ruff_bin
 from tree_sitter_language_pack import get_parser
 
 GRAMMARS = {
-    **{"py": "python", "go": "go", "rs": "rust", "java": "java", "sol": "solidity"},
-    **{"ts": "typescript", "tsx": "tsx", "js": "javascript", "c": "c", "cc": "cpp", "cpp": "cpp"},
+    "py": "python",
+    "go": "go",
+    "rs": "rust",
+    "java": "java",
+    "sol": "solidity",
+    "ts": "typescript",
+    "tsx": "tsx",
+    "js": "javascript",
+    "c": "c",
+    "cc": "cpp",
+    "cpp": "cpp",
 }
 FUNCTION = re.compile(r"^(?:arrow_)?(?:function|method)(?:_(?:definition|declaration|item))?$")
 BINDING_FIELDS = {
@@ -17,7 +26,8 @@ BINDING_FIELDS = {
     **dict.fromkeys(("short_var_declaration", "range_clause"), "left"),
     **dict.fromkeys(("variable_declarator", "var_spec", "variable_declaration"), "name"),
     **dict.fromkeys(("let_declaration", "required_parameter"), "pattern"),
-    **{"init_declarator": "declarator", "parameter_declaration": "name"},
+    "init_declarator": "declarator",
+    "parameter_declaration": "name",
 }
 
 

@@ -38,7 +38,9 @@ def modified(root, commit):
 
 
 def real_fixes(root):
-    for line in git(root, "log", "--no-merges", "--min-parents=1", "-999", "--format=%H %s").splitlines():
+    for line in git(
+        root, "log", "--no-merges", "--min-parents=1", "-999", "--format=%H %s"
+    ).splitlines():
         commit, subject = line.split(" ", 1)
         if re.search(r"(?i)\bfix(?:e[sd])?\b", subject) and not subject.startswith("Revert"):
             paths = [
@@ -57,7 +59,9 @@ def reversed_today(root, commit, path):
     if not (root / path).exists():
         return None
     patch = git(root, "diff", f"{commit}^", commit, "--", path).encode()
-    if subprocess.run(["git", "apply", "-R"], cwd=root, input=patch, capture_output=True).returncode:
+    if subprocess.run(
+        ["git", "apply", "-R"], cwd=root, input=patch, capture_output=True
+    ).returncode:
         return None
     text = wm.read_text(root / path)
     git(root, "checkout", "--", path)

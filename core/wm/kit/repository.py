@@ -11,7 +11,7 @@ from wm.files import MAX_FILE_BYTES, Unreadable
 from wm.project import Project
 from wm.vcs import GitError, git, git_stream
 
-__all__ = ["GitError", "git_stream", "head_commit", "is_test", "stored_texts"]
+__all__ = ["GitError", "commit_named", "git_stream", "head_commit", "is_test", "stored_texts"]
 
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|testdata|specs?|e2e|fixtures|__mocks__|androidTest)/"
@@ -39,7 +39,16 @@ def head_commit(project: Project) -> str | None:
             head = os.fsdecode((common / head.removeprefix("ref: ")).read_bytes()).strip()
         if re.fullmatch(r"[0-9a-f]{40,64}", head):
             return head
-    return git(project.root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1)).decode()[:-1] or None
+    return commit_named(project, "HEAD")
+
+
+def commit_named(project: Project, name: str) -> str | None:
+    """By a hash, a tag, a branch or the like. None if this clone has no such commit."""
+    if project.location.git_dir is None or not name.isprintable():
+        return None
+    asked = ("-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    commit = git(project.root, "rev-parse", *asked, ok=(0, 1, 128)).decode().strip()
+    return commit if commit.isalnum() else None
 
 
 def stored_texts(project: Project, wanted: Iterable[tuple[str, str]]) -> list[str | None]:

@@ -56,7 +56,7 @@ class Milestone(NamedTuple):
     """Something that a commit did to a definition."""
 
     event: str
-    """`added`, `removed`, `renamed` or `moved`."""
+    """`added`, `removed`, `renamed`, `moved`, or `present` where a shallow clone begins."""
     name: str
     """Such as `User.save`; what it was called before, if the commit renamed or moved it."""
     path: str
@@ -76,6 +76,10 @@ class Milestone(NamedTuple):
             return f"`{self.name}` was moved to `{self.new_name}` in {self.new_path} {when}"
         successor = f" and replaced by `{self.new_name}`" if self.new_name else ""
         return f"`{self.name}` was {self.event}{successor} {when}"
+
+
+def told(fate: Sequence[Milestone]) -> str:
+    return " ".join(f"{step}." for step in fate)
 
 
 class PastDefinition(NamedTuple):
@@ -110,8 +114,8 @@ class History(Protocol):
     def fix_revisions(self) -> list[FixRevision]:
         """The fixes among `commits`, newest first."""
 
-    def limits(self) -> list[str]:
-        """Sentences on what `commits` leaves out, as in a shallow clone."""
+    def limits(self, *, thorough: bool = False) -> list[str]:
+        """Sentences on what `commits`, or a `thorough` fate, leaves out, as in a shallow clone."""
 
     def fate(self, name: str, *, thorough: bool = False) -> list[Milestone]:
         """How a name such as `User.save` last went away, then what became of each successor.
@@ -132,12 +136,16 @@ class Fix(NamedTuple):
     test: str | None
     regions: tuple[tuple[str, int, int], ...]
     """The path, first line and last line of what guards it today."""
+    is_minor: bool = False
 
 
 @runtime_checkable
 class FixBook(Protocol):
     def fixes(self, path: str | None = None) -> list[Fix]:
         """The fixes that are guarded today, newest first; all, or those in one file."""
+
+    def fixes_called(self, id: str) -> list[Fix]:
+        """Those of `fixes` whose id or commit starts so, without the cost of finding them all."""
 
     def record_fix(
         self,

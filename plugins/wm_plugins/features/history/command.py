@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +12,9 @@ import wm
 from wm.cli import command, emit, json_option, table
 from wm.kit import Commit
 from wm.kit.services.history import Milestone
+
+if TYPE_CHECKING:
+    from wm_plugins.features.history.log import Log, Span
 
 
 @command("log", section="Memory")
@@ -20,38 +24,35 @@ from wm.kit.services.history import Milestone
 def timeline(project: wm.Project, target: str | None, limit: int, as_json: bool) -> None:
     """Show when a name came, moved and went, or the commits of a file or the project."""
     from wm_plugins.features.history.log import log_of
+    from wm_plugins.features.history.timeline import Timeline, intervals
 
-    history = log_of(project)
-    span = history.whole() if target or limit > len(history.recent().ids) else history.recent()
-    commits, limits = history.commits_in(span), history.limits(span._replace(has_older=False))
-    if target and (path := _path(project, target, commits)) is not None:
-        commits = [x for x in commits if any(_is_under(each, path) for each in x.paths)]
-        rows = [_commit(x, path) for x in commits]
-    elif target:
-        from wm_plugins.features.history.timeline import Timeline, intervals
-
-        name = re.sub(r"::|->|(?<=\w)#", ".", target.removesuffix("()"))
-        steps = Timeline(history, span).milestones(name)
-        shown = [_milestone(step) for step in reversed(steps)]
-        answer = {"target": target, "intervals": intervals(steps), "limits": limits}
-        return _show(answer, shown, limit, as_json)
+    log = log_of(project)
+    span = log.whole() if target or limit > len(log.recent().ids) else log.recent()
+    answer: dict[str, Any] = {
+        "target": target,
+        "limits": log.limits(span._replace(has_older=False)),
+    }
+    path = _path(log, span, target) if target else "."
+    if path is None:
+        name = re.sub(r"::|->|(?<=\w)#", ".", str(target).removesuffix("()"))
+        steps = Timeline(log, span).milestones(name)
+        entries = [_milestone(step) for step in reversed(steps)]
+        answer["intervals"] = intervals(steps)
     else:
-        rows = [_commit(x, ".") for x in commits]
-    _show({"target": target, "limits": limits}, rows, limit, as_json)
+        commits = (x for x in log.commits_in(span) if any(_is_under(y, path) for y in x.paths))
+        entries = [_commit(commit, path) for commit in commits]
+    _show(answer, entries, limit, as_json)
 
 
-def _path(project: wm.Project, target: str, commits: list[Commit]) -> str | None:
+def _path(log: Log, span: Span, target: str) -> str | None:
     """The name that a file or a folder has now; None for a symbol."""
-    from wm_plugins.features.history.log import log_of
-
-    history = log_of(project)
-    here = os.path.abspath(target)
-    is_here = os.path.lexists(here) and project.contains(project.root / here)
-    path = project.relative(here if is_here else target)
-    if any(_is_under(each, path) for commit in commits for each in commit.paths):
+    project = log.project
+    here = project.root / os.path.abspath(target)
+    path = project.relative(here if os.path.lexists(here) and project.contains(here) else target)
+    names = [(revision.old_path, now) for revision, now, _ in log.revisions(span)]
+    if any(_is_under(now, path) for _, now in names):
         return path
-    renamed = (now for old, now, _ in history.revisions(history.whole()) if old.old_path == path)
-    return next(renamed, None)
+    return next((now for old, now in names if old == path), None)
 
 
 def _is_under(path: str, folder: str) -> bool:

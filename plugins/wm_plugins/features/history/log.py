@@ -66,9 +66,9 @@ class Log:
     def commits_in(self, span: Span) -> list[Commit]:
         paths: dict[str, list[str]] = {}
         fixed: dict[str, list[str]] = {}
-        for revision, path, cues in self.revisions(span):
+        for revision, path, is_fixed in self.revisions(span):
             paths.setdefault(revision.commit, []).append(path)
-            if cues:
+            if is_fixed:
                 fixed.setdefault(revision.commit, []).append(path)
         rows = self.store.rows(
             f"SELECT id, time, author, subject FROM commits WHERE id {AMONG}", span.ids
@@ -97,15 +97,15 @@ class Log:
         for commit in span.ids:
             if commit not in reverted:  # to revert a revert brings the fix back
                 reverted.add(said[commit][1])
-        for revision, path, cues in self.revisions(span):
+        for revision, path, cues in self.revisions(span, "cues"):
             if cues and revision.commit not in reverted:
                 yield tuple(revision), path, *said[revision.commit][2:], marshal.loads(cues)
 
-    def revisions(self, span: Span) -> Iterator[tuple[Revision, str, bytes | None]]:
-        """Newest first, each with the name that its file has now, and its packed cues."""
+    def revisions(self, span: Span, also: str = "is_fixed") -> Iterator[tuple[Revision, str, Any]]:
+        """Newest first, each with the name that its file has now, and one more column."""
         by_commit: dict[str, list[Any]] = {}
         for row in self.store.rows(
-            f"SELECT {_REVISION}, cues FROM files WHERE commit_id {AMONG}", span.ids
+            f"SELECT {_REVISION}, {also} FROM files WHERE commit_id {AMONG}", span.ids
         ):
             by_commit.setdefault(row[0], []).append(row)
         now: dict[str, str] = {}

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 import wm
-from wm.kit.repository import GitError, head_commit, is_test, stored_texts
+from wm.kit.repository import GitError, commit_named, head_commit, is_test, stored_texts
 from wm.kit.services.history import Past, PastDefinition
 from wm.kit.times import utc_time
 from wm_plugins.features.history.log import Log
@@ -54,12 +54,9 @@ def _moment(project: wm.Project, head: str | None, as_of: str) -> tuple[str | No
             return None, time
         options = ("-1", "--first-parent", f"--min-age={seconds}", head, "--")
         return wm.git(project.root, "rev-list", *options).decode().strip() or None, time
-    if head and as_of.isprintable():
-        asked = ("-q", "--verify", "--end-of-options", f"{as_of}^{{commit}}")
-        commit = wm.git(project.root, "rev-parse", *asked, ok=(0, 1, 128)).decode().strip()
-        if commit.isalnum():
-            said = wm.git(project.root, "rev-list", "-1", "--timestamp", commit, "--")
-            return commit, iso_time(int(said.split()[0]))
+    if commit := commit_named(project, as_of):
+        said = wm.git(project.root, "rev-list", "-1", "--timestamp", commit, "--")
+        return commit, iso_time(int(said.split()[0]))
     raise wm.WmError(
         f"{as_of[:60]!r} is neither a date (2026-03-01), a time (2026-03-01T14:30) "
         "nor a commit of this clone."
@@ -127,7 +124,7 @@ class _Tree:
         return found
 
     def _inherited(self, owner: str, member: str) -> tuple[list[Defined], str]:
-        pending, seen, doubt = [owner], set(), ""
+        pending, seen, doubt = [owner], set[str](), ""
         while pending and len(seen) < _MAX_BASES:
             seen.add(name := pending.pop(0))
             types = self._defined(name)

@@ -57,18 +57,28 @@ def packed_mark(word: bytes) -> bytes:
     return mark(word).to_bytes(4)
 
 
-def code_cues(patch: bytes) -> tuple[Cue, ...]:
-    """Cues for the hunks in which code changed; none if only comments or layout did."""
+def cues_in(patch: bytes) -> tuple[Cue, ...]:
+    """Also for hunks that look like comments, which may be inside a string."""
     if _BINARY in patch:
         return (_ANYWHERE,)
     cues = []
-    for hunk in _HUNK.split(patch)[1:_MAX_HUNKS]:
-        heading, *lines = hunk.split(b"\n")
-        old, new = _code(lines, b" -"), _code(lines, b" +")
-        if _without_layout(old) != _without_layout(new):
-            places = tuple(x for piece in _pieces(new or [heading]) for x in landmarks(piece))
-            cues.append((places, _marks_of(_code(lines, b"+")), _marks_of(_code(lines, b"-"))))
+    for heading, *lines in _hunks(patch):
+        pieces = _pieces(_code(lines, b" +") or [heading])
+        places = tuple(marks for piece in pieces for marks in landmarks(piece))
+        cues.append((places, _marks_of(lines, b"+"), _marks_of(lines, b"-")))
     return tuple(cues)
+
+
+def changes_code(patch: bytes) -> bool:
+    """Whether more than comments and layout changed, as far as shows without a parse."""
+    return _BINARY in patch or any(
+        _without_layout(_code(lines, b" -")) != _without_layout(_code(lines, b" +"))
+        for _, *lines in _hunks(patch)
+    )
+
+
+def _hunks(patch: bytes) -> Iterator[list[bytes]]:
+    return (hunk.rstrip(b"\n").split(b"\n") for hunk in _HUNK.split(patch)[1:_MAX_HUNKS])
 
 
 def _code(lines: list[bytes], signs: bytes) -> list[bytes]:
@@ -76,8 +86,9 @@ def _code(lines: list[bytes], signs: bytes) -> list[bytes]:
     return [line.rstrip() for line in _COMMENT.sub(b"", text).split(b"\n") if line.strip()]
 
 
-def _marks_of(lines: list[bytes]) -> Marks | None:
-    return lasting_marks(b"\n".join(lines)) if lines else None
+def _marks_of(lines: list[bytes], sign: bytes) -> Marks | None:
+    has_any = any(line.startswith(sign) for line in lines)
+    return lasting_marks(b"\n".join(_code(lines, sign))) if has_any else None
 
 
 def _without_layout(lines: list[bytes]) -> list[bytes]:

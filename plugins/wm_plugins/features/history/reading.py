@@ -37,8 +37,9 @@ class FileRecord(NamedTuple):
     lost: bytes | None = b""
     """Packed marks, like `gained`. None where git shows no patch."""
     gained: bytes | None = b""
+    is_fixed: bool = False
     cues: tuple[Cue, ...] = ()
-    """Empty unless the commit fixed code here."""
+    """Empty unless the commit says that it is a fix."""
 
 
 class Record(NamedTuple):
@@ -110,7 +111,8 @@ def _record(project: wm.Project, output: bytes, is_whole: bool) -> Record:
         if kind and file.new_blob and is_test(file.path):
             tests.append("::".join(filter(None, (file.path, patches.test_in(patch)))))
         elif kind and file.old_blob and file.new_blob and not _NOT_PRODUCT.search(file.path):
-            files[number] = files[number]._replace(cues=patches.code_cues(patch))
+            is_fixed = kind == "fix" and patches.changes_code(patch)
+            files[number] = files[number]._replace(is_fixed=is_fixed, cues=patches.cues_in(patch))
             if name := file.path.endswith(".rs") and patches.test_in(patch):
                 tests.append(f"{file.path}::{name}")
     test = max(tests, key=lambda each: "::" in each, default=None)

@@ -25,8 +25,9 @@ class GitHistory:
     def fix_revisions(self) -> list[FixRevision]:
         return self._log().fix_revisions()
 
-    def limits(self) -> list[str]:
-        return self._log().limits(self._log().recent())
+    def limits(self, *, thorough: bool = False) -> list[str]:
+        log = self._log()
+        return log.limits(log.deeper() if thorough else log.recent())
 
     def fate(self, name: str, *, thorough: bool = False) -> list[Milestone]:
         from wm_plugins.features.history.timeline import Timeline

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from wm_plugins.features.history.reading import Record
 
 T = TypeVar("T")
-_SCHEMA = 2
+_SCHEMA = 3
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -52,9 +52,9 @@ class Store:
         rows = self.rows("SELECT value FROM memos WHERE name = ? AND version = ?", key, version)
         if rows:
             return cast(T, marshal.loads(rows[0][0]))
-        value = compute()
+        value: Any = compute()
         self.rows("REPLACE INTO memos VALUES (?, ?, ?)", key, version, marshal.dumps(value))
-        return value
+        return cast(T, value)
 
     def save(self, records: Sequence[Record], stamps: Mapping[str, str]) -> None:
         with self._database.write() as db:
@@ -63,7 +63,9 @@ class Store:
                 "REPLACE INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
                 [(*x[:-1], stamps[x.id]) for x in records],
             )
-            db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _file_rows(records))
+            db.executemany(
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", _file_rows(records)
+            )
 
 
 def _file_rows(records: Sequence[Record]) -> Iterable[tuple[object, ...]]:
@@ -84,7 +86,7 @@ def _create(db: sqlite3.Connection) -> None:
     )
     # Paths are bytes, since not every file name is valid UTF-8.
     file = {"commit_id": str, "path": bytes, "old_path": bytes, "old_blob": str, "new_blob": str}
-    marks = {"lost": bytes, "gained": bytes, "cues": bytes}
+    marks = {"lost": bytes, "gained": bytes, "is_fixed": bool, "cues": bytes}
     editor.table("files").create({**file, **marks}).create_index(["commit_id"])
     editor.table("memos").create({"name": bytes, "version": str, "value": bytes}, pk="name")
     editor.table("identity").insert({"id": os.urandom(8).hex()})

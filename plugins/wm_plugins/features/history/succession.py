@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from wm.kit.repository import stored_texts
+from wm.kit.repository import is_test, stored_texts
 from wm.kit.services.history import Revision
 from wm_plugins.features.history.log import Log
+from wm_plugins.features.history.reading import is_source
 from wm_plugins.features.history.symbols import Defined, definitions, is_meant
 
 Step = tuple[str, Defined, str | None, str | None]
@@ -56,9 +57,9 @@ class Succession:
     def _others(self) -> list[Revision]:
         """The rest of the commit, if it is small enough to look through."""
         commit = self._revisions[0].commit
-        changed = self._log.select("commit_id = ? AND lost IS NOT x''", commit)
-        changed += self._log.select("commit_id = ? AND gained IS NOT x''", commit)
-        others = [x for x in dict.fromkeys(changed) if x not in self._revisions]
+        changed = self._log.select("commit_id = ? AND old_blob IS NOT new_blob", commit)
+        sources = (x for x in changed if is_source(self._log.project, x.path))
+        others = [x for x in sources if x not in self._revisions and not is_test(x.path)]
         others = others if len(others) <= _OTHER_FILES else []
         self._include(others)
         return others

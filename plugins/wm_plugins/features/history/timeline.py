@@ -34,7 +34,8 @@ class Timeline:
         steps = list(islice(self._departures(name, len(self._age)), 1))
         while steps and (last := steps[-1]).new_name and len(steps) < _MAX_NAMES:
             later = self._departures(last.new_name, self._age[last.commit])
-            step = next((x for x in later if last.new_path in (None, x.path)), None)
+            is_there = last.new_path and (self._log.project.root / last.new_path).exists()
+            step = next((x for x in later if not is_there or x.path == last.new_path), None)
             if step is None:
                 break
             steps.append(step)
@@ -43,7 +44,7 @@ class Timeline:
     def milestones(self, name: str) -> list[Milestone]:
         """Oldest first, under this name and those that it had before and after."""
         found: dict[Milestone, None] = {}
-        pending, followed = [name], set()
+        pending, followed = [name], set[str]()
         while pending and len(followed) < _MAX_NAMES:
             followed.add(each := pending.pop())
             for step in self._of(each):
@@ -85,7 +86,9 @@ class Timeline:
         time, subject = said[0]
         for event, each, *successor in Succession(self._log, revisions).steps(name):
             event = "present" if self._log.is_cut_off(commit) else event
-            yield Milestone(event, each.name, each.path, commit, iso_time(time), subject, *successor)
+            yield Milestone(
+                event, each.name, each.path, commit, iso_time(time), subject, *successor
+            )
 
     def _touching(self, name: str, *, only_losses: bool = False) -> dict[str, list[Revision]]:
         """A member also changes its name when its owner does."""

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 def wm_tools() -> Iterable[wm.Tool]:
     from wm_plugins.features.query.answering import query_fact
 
-    yield wm.Tool(query_fact, read_only=True)
+    advice = "Call query_fact before you use a name that you have not seen defined."
+    yield wm.Tool(query_fact, read_only=True, instruction=advice)
 
 
 @wm.hookimpl

@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal
 
 import wm
 from wm.kit import RuleBook, usages, words_in
+from wm.kit.services.history import Milestone, told
 from wm_plugins.features.query.finding import Hit, Verdict, find
 from wm_plugins.features.query.reading import name_in, words_of
+from wm_plugins.features.query.remembering import fate_of, history_limits, past_of, stored_facts
 
 _MAX_QUERY = 2000
 _MAX_FACTS = 10
@@ -31,23 +33,85 @@ def query_fact(
     project: wm.Project,
     query: Annotated[str, "A name (User.findByEmail), a module, a question or free text."],
     entity_type: EntityType | None = None,
-    context: Annotated[dict[str, Any] | None, "Accepted and unused."] = None,
+    as_of: Annotated[str | None, "A date, a time or a commit."] = None,
+    content_type: Literal["rule", "fact", "procedure"] | None = None,
+    context: Annotated[dict[str, Any] | str | None, "Unused."] = None,
 ) -> wm.Json:
     """Check that a name exists, in the project or its dependencies, before you use it.
 
-    `exists` is true, false, or null for unknown. Gives location, signature, callers and, for a
-    miss, the nearest real names.
+    `exists` is null for unknown. Gives location, signature, callers, stored facts and, for a
+    miss, the nearest names or what replaced it.
     """
     if not query.strip() or len(query) > _MAX_QUERY:
         raise wm.WmError(f"A query is a name or some words, of at most {_MAX_QUERY} characters.")
-    if entity_type == "constraint":
+    if entity_type == "constraint" or content_type == "rule":
+        if as_of:
+            raise wm.WmError("`as_of` is for code and facts. `wm why ID` shows a rule's past.")
         return _rules(project, query)
-    code, name = project.code(), name_in(query)
+    name = name_in(query) if content_type != "procedure" else None
+    if as_of:
+        answer = _then(project, name, entity_type, as_of)
+    elif content_type == "procedure":
+        answer = _answer(Verdict(False), _sentence(None, Verdict(False)), [], 0)
+    else:
+        answer = _now(project, query, name, entity_type)
+    stored = stored_facts(project, query, name, _MAX_FACTS, answer.get("as_of"))
+    return _with_stored(answer, stored, is_free_text=name is None) if stored else answer
+
+
+def _with_stored(answer: wm.Json, stored: list[wm.Json], *, is_free_text: bool) -> wm.Json:
+    """Only the code can say that a name exists; a fact can answer free text."""
+    own = answer["facts"][: max(_MAX_FACTS - len(stored), _MAX_FACTS // 2)]
+    facts = [{"kind": "fact", "location": x["evidence_path"], "callers": [], **x} for x in stored]
+    facts = facts[: _MAX_FACTS - len(own)]
+    more = {"facts": own + facts, "facts_total": answer["facts_total"] + len(stored)}
+    if is_free_text:
+        more["facts"] = facts + own
+        if current := [x["confidence"] for x in stored if not x["stale"]]:
+            more |= {"exists": True, "confidence": max(current), "answer": "Stored facts match."}
+        else:
+            more |= {"exists": None, "confidence": 0.0, "answer": "Only stale facts match."}
+    return {**answer, **more}
+
+
+def _then(project: wm.Project, name: str | None, entity_type: str | None, as_of: str) -> wm.Json:
+    past, wanted = past_of(project, name, as_of), _KINDS.get(entity_type or "")
+    found = [x for x in past.definitions if wanted is None or x.kind in wanted]
+    verdict = Verdict(past.exists, past.reason)
+    if past.definitions and not found:
+        verdict = Verdict(False, f"it was a {past.definitions[0].kind}, not a {entity_type}")
+    when = f"at commit {past.commit[:7]}" if past.commit else f"on {past.time[:10]}"
+    if name is None:
+        sentence = "No stored fact matched then. To look at the code of that time, give a name."
+    elif verdict.exists:
+        sentence = f"Yes: {name} existed {when}."
+    else:
+        sentence = _sentence(name, verdict._replace(reason=f"{when}, {verdict.reason}"))
+    facts = [
+        _record(
+            f"{x.kind} {x.name} at {x.path}:{x.line}: {x.signature}".rstrip(": "),
+            f"{x.path}:{x.line}",
+            name=x.name,
+            kind=x.kind,
+            file_path=x.path,
+            line=x.line,
+            end_line=x.end_line,
+            signature=x.signature,
+        )
+        for x in found[:_MAX_FACTS]
+    ]
+    moment = {"as_of": past.time, "commit": past.commit}
+    return {**_answer(verdict, sentence, facts, len(found)), **moment}
+
+
+def _now(project: wm.Project, query: str, name: str | None, entity_type: str | None) -> wm.Json:
+    code = project.code()
     if name is None:
         matches = tuple(islice(_search(code, query), _MAX_FACTS * 5))
         verdict = Verdict(None if matches else False, hits=matches)
     else:
         verdict = find(code, name)
+    fate = fate_of(project, name) if name and not verdict.exists else []
     wanted = _KINDS.get(entity_type or "")
     hits = [hit for hit in verdict.hits if wanted is None or _kind(hit) in wanted]
     if name and verdict.hits and not hits:
@@ -62,7 +126,27 @@ def query_fact(
         _fact(code, hit, with_callers=bool(name) and number < _FACTS_WITH_CALLERS)
         for number, hit in enumerate(hits[:_MAX_FACTS])
     ]
-    return _answer(verdict, _sentence(name, verdict), facts, len(hits))
+    answer = _answer(verdict, _sentence(name, verdict), facts, len(hits))
+    if name and verdict.exists is False and not fate and (limits := history_limits(project)):
+        return {**answer, "history_limits": limits}
+    return _with_fate(answer, fate) if fate else answer
+
+
+def _with_fate(answer: wm.Json, fate: list[Milestone]) -> wm.Json:
+    first, successor = fate[0], fate[-1].new_name
+    return {
+        **answer,
+        "answer": f"{answer['answer']} {told(fate)}",
+        "alternatives": list(dict.fromkeys(filter(None, (successor, *answer["alternatives"])))),
+        "removed": {
+            "name": first.name,
+            "file_path": first.path,
+            "removed_at": first.time,
+            "commit": first.commit,
+            "message": first.subject,
+            "replaced_by": successor,
+        },
+    }
 
 
 def _answer(verdict: Verdict, sentence: str, facts: list[dict[str, Any]], total: int) -> wm.Json:

@@ -9,22 +9,23 @@ from wm.cli import command, emit, json_option
 from wm_plugins.features.query.answering import query_fact
 
 
-@command()
+@command(section="Memory")
 @click.argument("text", nargs=-1, required=True)
+@click.option("--as-of", metavar="WHEN", help="Answer for a date, a time or a commit.")
 @json_option
-def query(project: wm.Project, text: tuple[str, ...], as_json: bool) -> None:
+def query(project: wm.Project, text: tuple[str, ...], as_of: str | None, as_json: bool) -> None:
     """Look up a name, a module, a question or free text."""
     # In an ASCII locale, Python hands over other bytes as surrogates.
-    answer = query_fact(
-        project, " ".join(text).encode(errors="surrogateescape").decode(errors="replace")
-    )
+    words = " ".join(text).encode(errors="surrogateescape").decode(errors="replace")
+    answer = query_fact(project, words, as_of=as_of)
     lines = [answer["answer"]]
     for fact in answer["facts"]:
-        lines.append(f"  {fact['fact_text']}")
+        label = f"fact {fact['id']}{' (stale)' * fact['stale']}: " if "stale" in fact else ""
+        lines.append(f"  {label}{fact['fact_text']}")
         lines += [f"    called at {x['location']} {x['caller']}".rstrip() for x in fact["callers"]]
     if answer["alternatives"]:
         lines.append(f"Nearest: {', '.join(answer['alternatives'])}")
-    emit(as_json, answer, lines)
+    emit(as_json, answer, [*lines, *answer.get("history_limits", ())])
 
 
 query.context_settings["ignore_unknown_options"] = True  # a leading dash is plain text

@@ -20,6 +20,11 @@ def fate_of(project: wm.Project, name: str) -> list[Milestone]:
     return history.fate(_dotted(project, name), thorough=True) if history else []
 
 
+def history_limits(project: wm.Project) -> list[str]:
+    history = project.service(History)
+    return history.limits(thorough=True) if history else []
+
+
 def past_of(project: wm.Project, name: str | None, as_of: str) -> Past:
     history = project.service(History)
     if history is None:
@@ -46,4 +51,4 @@ def stored_facts(
     if name is None or name.isalpha():
         return facts
     own_name = re.compile(rf"(?i)\b{re.escape(parts_of(name)[-1])}\b")
-    return [x for x in facts if own_name.search(f"{x['fact_text']} {x.get('about')}")]
+    return [x for x in facts if own_name.search(f"{x['fact_text']} {x['entity_ids']}")]

@@ -13,6 +13,7 @@ def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
     from wm_plugins.features.references.removed import removals_in_use
     from wm_plugins.features.references.unheard import unheard_of_calls
 
+    findings: list[wm.Finding] = []
     for change in check.changes:
         language = project.languages.of(change.path)
         if language is None or project.index.is_dependency(check.after.file(change.path)):
@@ -22,11 +23,15 @@ def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
                 reported = []
                 for finding in invented_names(check, change):
                     reported.append(finding.rule.partition(":")[2])
-                    yield finding
-                yield from removals_in_use(check, change)
-                yield from unheard_of_calls(check, change, reported)
+                    findings.append(finding)
+                findings += removals_in_use(check, change)
+                findings += unheard_of_calls(check, change, reported)
             except wm.OutOfTime:
                 wm.current_operation().report(
                     "some names were not checked in time; "
                     "wm is still reading the project or its dependencies"
                 )
+    if findings:
+        from wm_plugins.features.references.former import with_history
+
+        yield from with_history(project, findings)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import wm
 from wm.kit import alternatives, describe_owner
+from wm.kit.builtins import is_installed_builtin
 from wm_plugins.features.references.affected import affected_references
 
 _MAX_FINDINGS = 25
@@ -36,6 +37,9 @@ def confirm(
     missing: wm.Missing, reference: wm.Reference, resolver: wm.Resolver, source: wm.Source
 ) -> wm.Missing | None:
     wm.current_operation().check_time()
+    is_python_global = source.language.name == "python" and not missing.owners
+    if is_python_global and is_installed_builtin(resolver.code, missing.name):
+        return None
     confirmed = resolver.confirm(missing, reference, wm.Place(source, reference.scope))
     owners = {
         x.file for owner in missing.owners for x in wm.sources_of(owner) if not x.is_dependency
@@ -86,8 +90,22 @@ def _finding(
         suggestion=f"Nearest: {', '.join(shown)}." if shown else "",
         denies=is_sure and is_external,
         holds=is_sure,
-        details={"name": missing.name, "alternatives": list(options)},
+        details={
+            "name": missing.name,
+            "alternatives": list(options),
+            "full_name": None if is_external else _full_name(missing),
+        },
     )
+
+
+def _full_name(missing: wm.Missing) -> str | None:
+    """As a definition in the project would be called."""
+    if missing.what in ("keyword", "access", "module"):
+        return None
+    owner = missing.owners[0] if missing.owners else None
+    if isinstance(owner, wm.Value):
+        return f"{owner.symbol.qualified_name}.{missing.name}"
+    return missing.name
 
 
 def _shown(name: str, symbol: wm.Symbol | None) -> str:

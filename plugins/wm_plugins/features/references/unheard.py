@@ -49,7 +49,7 @@ def unheard_of_calls(
                 description=f"`{name}` occurs nowhere in the project, "
                 "its dependencies or the standard library.",
                 suggestion=f"Nearest: {', '.join(f'`{x}`' for x in options)}." if options else "",
-                details={"name": name, "alternatives": options},
+                details={"name": name, "alternatives": options, "full_name": name},
             )
 
 

@@ -3,8 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import wm
+from wm_plugins.features.regressions.service import Fixes
+
+if TYPE_CHECKING:
+    import click
+
+
+@wm.hookimpl
+def wm_services(project: wm.Project) -> Iterable[object]:
+    yield Fixes(project)
+
+
+@wm.hookimpl
+def wm_tools() -> Iterable[wm.Tool]:
+    from wm_plugins.features.regressions.bugs import get_related_bugs
+
+    yield wm.Tool(get_related_bugs, read_only=True)
+
+
+@wm.hookimpl
+def wm_commands() -> Iterable[click.Command]:
+    from wm_plugins.features.regressions.commands import fixes
+
+    yield fixes
+
+
+@wm.hookimpl(trylast=True)
+def wm_context(project: wm.Project, path: str | None) -> Iterable[wm.Note]:
+    if path and project.languages.of(path):
+        from wm_plugins.features.regressions.bugs import notes_on
+
+        yield from notes_on(project, path)
+
+
+@wm.hookimpl
+def wm_upkeep(project: wm.Project) -> None:
+    from wm_plugins.features.regressions.catalogue import catalogue
+
+    for entry in catalogue(project).entries:
+        entry.guards()
 
 
 @wm.hookimpl(trylast=True)  # a first read of the history may use up a hook's time

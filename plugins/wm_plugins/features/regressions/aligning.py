@@ -57,11 +57,11 @@ def changed_pairs(files: Sequence[tuple[File, File]]) -> list[list[Pair]]:
     """For each file before and after, its units that differ. One may go to another file."""
     pairs: list[list[Pair]] = []
     for before, after in files:
-        names = [
-            x for x in before.texts | after.texts if before.texts.get(x) != after.texts.get(x)
-        ]
+        names = [x for x in before.texts | after.texts if before.texts.get(x) != after.texts.get(x)]
         versions = zip(before.units(names), after.units(names), strict=True)
-        pairs.append([Pair(old, new, after.path) for old, new in versions if old.tokens != new.tokens])
+        pairs.append(
+            [Pair(old, new, after.path) for old, new in versions if old.tokens != new.tokens]
+        )
     arrivals = [pair for group in pairs for pair in group if pair.before.is_absent]
     followed = []
     for group in pairs:

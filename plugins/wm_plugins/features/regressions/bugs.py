@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Annotated, Any
 
@@ -12,6 +14,7 @@ from wm.kit import Fix, History, words_in
 _MAX_BUGS = 20
 _MAX_REGIONS = 10
 _MAX_NOTES = 3
+_SECONDS_FOR_NOTES = 0.5
 _RISK_PER_BUG, _MAX_RISK = 0.3, 0.9
 
 
@@ -59,7 +62,13 @@ def as_bug(fix: Fix) -> dict[str, Any]:
 def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
     from wm_plugins.features.regressions.book import fixes_in
 
-    for fix in islice((x for x in fixes_in(project, path) if not x.is_minor), _MAX_NOTES):
+    # A hook waits only briefly. The work is kept, so a later event tells the rest.
+    left, fixes = wm.current_operation().time_left(), []
+    seconds = left if math.isinf(left) else min(left, _SECONDS_FOR_NOTES)
+    with suppress(wm.OutOfTime), wm.operation(seconds):
+        for fix in islice((x for x in fixes_in(project, path) if not x.is_minor), _MAX_NOTES):
+            fixes.append(fix)
+    for fix in fixes:
         test = f" Test: {fix.test}" if fix.test else ""
         text = f"{_place(fix)} holds a fix: {fix.description.rstrip('.')}.{test}"
         yield wm.Note("recent_bugs", f"fix {fix.id} {path}", text, _source(fix), 0.5, as_bug(fix))

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import wm
 from wm.kit import History
+from wm.kit.cues import marks_in
 from wm.kit.repository import stored_texts
 from wm.kit.services.history import Cue, FixRevision, Revision
 from wm_plugins.features.regressions import ledger
+from wm_plugins.features.regressions.tokens import is_word
 
 if TYPE_CHECKING:
     from wm_plugins.features.regressions.guards import Guard
@@ -51,7 +53,10 @@ class Catalogue(NamedTuple):
 
 def catalogue(project: wm.Project) -> Catalogue:
     history = project.service(History)
-    versions = (history and history.head(), project.journal.head(ledger.FIXES.name).position)
+    versions = (
+        history.head() if history else None,
+        project.journal.head(ledger.FIXES.name).position,
+    )
     return _catalogue(project, versions)
 
 
@@ -62,7 +67,7 @@ def _catalogue(project: wm.Project, versions: object) -> Catalogue:
     for subject, time, body in ledger.latest(project, ledger.RECORDED):
         said = (subject, body["description"], time, body.get("commit"), body.get("test"))
         for file in body["files"]:
-            cues = [(file["marks"], None, None)]
+            cues = list(map(_recorded_cue, file["guards"]))
             guards = partial(_recorded_guards, file["guards"])
             entries.append(Entry._make((*said, file["path"], False, True, cues, guards)))
     entries.sort(key=lambda entry: entry.time, reverse=True)
@@ -74,8 +79,22 @@ def _from_git(project: wm.Project, fix: FixRevision) -> Entry:
     commit, time = fix.revision.commit, datetime.fromtimestamp(fix.time, UTC).isoformat()
     guards = partial(_committed_guards, project, fix.revision)
     return Entry(
-        commit[:12], fix.subject, time, commit, fix.test, fix.path, fix.is_minor, False, fix.cues, guards
+        commit[:12],
+        fix.subject,
+        time,
+        commit,
+        fix.test,
+        fix.path,
+        fix.is_minor,
+        False,
+        fix.cues,
+        guards,
     )
+
+
+def _recorded_cue(guard: wm.Json) -> Cue:
+    tokens = (*guard["left"], *guard["new"], *guard["right"])
+    return (tuple(marks_in(" ".join(x for x in tokens if is_word(x)))),), (), ()
 
 
 def _recorded_guards(stored: list[wm.Json]) -> list[Guard]:

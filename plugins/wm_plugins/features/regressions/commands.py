@@ -28,11 +28,13 @@ def list_fixes(
     from wm_plugins.features.regressions.book import all_fixes, fixes_in
 
     if dismissed:
-        return _list_dismissed(project, as_json)
+        _list_dismissed(project, as_json)
+        return
     found = fixes_in(project, _file(project, path)) if path else all_fixes(project)
     fixes, history = list(islice(found, limit + 1)), project.service(History)
     rows = [
-        (x.id, x.time[:10], "{}:{}".format(*x.regions[0]), x.description[:72]) for x in fixes[:limit]
+        (x.id, x.time[:10], "{}:{}".format(*x.regions[0]), x.description[:72])
+        for x in fixes[:limit]
     ]
     lines = table([("ID", "DATE", "AT", "FIX"), *rows]) if rows else ["No fix is guarded here."]
     limits = history.limits() if history else []
@@ -97,7 +99,9 @@ def _file(project: wm.Project, path: str) -> str:
 def _committed(project: wm.Project, commit: str, paths: Sequence[str]) -> list[wm.Change]:
     changed = wm.git_paths(project.root, "diff-tree", "-r", "--name-only", f"{commit}^", commit)
     paths = [x for x in changed if project.languages.of(x) and (not paths or x in paths)]
-    versions = (stored_texts(project, [(x, f"{commit}{at}:{x}") for x in paths]) for at in ("^", ""))
+    versions = (
+        stored_texts(project, [(x, f"{commit}{at}:{x}") for x in paths]) for at in ("^", "")
+    )
     return list(map(wm.Change, paths, *versions))
 
 
@@ -141,3 +145,13 @@ fixes = group(
     *(list_fixes, record_fix, dismiss_fix, restore_fix),
     section="Guard",
 )
+
+
+@click.pass_context
+def _list_by_default(context: click.Context, /, as_json: bool) -> None:
+    if context.invoked_subcommand is None:
+        context.invoke(list_fixes, as_json=as_json)
+
+
+fixes.callback, fixes.invoke_without_command, fixes.no_args_is_help = _list_by_default, True, False
+fixes.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))

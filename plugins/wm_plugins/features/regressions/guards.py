@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import wm
-from wm_plugins.features.regressions.aligning import Difference, Pair, changed_pairs
+from wm_plugins.features.regressions.aligning import Pair, changed_pairs
+from wm_plugins.features.regressions.differing import Difference
 from wm_plugins.features.regressions.tokens import LITERAL, LOCAL, is_local, is_word
 from wm_plugins.features.regressions.units import IMPORTS, File, Unit
 

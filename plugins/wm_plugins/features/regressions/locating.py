@@ -34,9 +34,9 @@ class Matcher:
     def _matches(self, wanted: str, token: str) -> bool:
         if wanted in self._unit.names or not is_local(wanted):
             return wanted == token
-        if wanted not in self.renamed and is_local(token):
-            if token not in self._taken and token not in self.renamed.values():
-                self.renamed[wanted] = token
+        is_free = token not in self._taken and token not in self.renamed.values()
+        if is_local(token) and is_free:
+            self.renamed.setdefault(wanted, token)
         return self.renamed.get(wanted) == token
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property, partial
 
 import wm
-from wm.kit.repository import is_test, stored_texts
+from wm.kit.repository import commit_named, is_test, stored_texts
 from wm_plugins.features.regressions.aligning import Pair, changed_pairs
 from wm_plugins.features.regressions.catalogue import Catalogue, Entry
 from wm_plugins.features.regressions.guards import Guard
 from wm_plugins.features.regressions.locating import find_in, is_home, locate
 from wm_plugins.features.regressions.tokens import is_local
 from wm_plugins.features.regressions.undoing import Undone, has_gained, is_replaced, undone
-from wm_plugins.features.regressions.units import File
+from wm_plugins.features.regressions.units import File, file_of, saved_text
 
 _RECENT_FILES = 20
 _QUOTED = 160
@@ -26,7 +26,7 @@ class Review:
         self._project = project
         self._changes = changes
         self._known = known
-        self._file = cache(lambda path, text: File(project, path, text))
+        self._file = partial(file_of, project)
         self._files = [(self._file(x.path, x.before), self._file(x.path, x.after)) for x in changes]
         self._pairs = changed_pairs(self._files)
         self._all_pairs = [pair for group in self._pairs for pair in group]
@@ -35,18 +35,13 @@ class Review:
     def findings(self, number: int, entry: Entry, guards: list[Guard]) -> Iterator[wm.Finding]:
         """What one of the changes does to one fix."""
         change, before = self._changes[number], self._files[number][0]
-        cases, untouched = [], []
-        for guard in guards:
-            wm.current_operation().check_time()
-            found = list(self._cases(guard, entry, number))
-            cases += found
-            if not found:
-                untouched.append(guard)
-        own = entry.path == change.path
-        standing = [x for x in cases if x.guard.is_essential and self._stands(x, cases, number)]
-        if cases and not any(x.guard.is_essential for x in cases) and self._is_only(cases, number):
-            if not any(find_in(x, before, is_own_file=own) for x in untouched):
-                standing = [x for x in cases if not self._has_moved(x)]
+        cases = [case for guard in guards for case in self._cases(guard, entry, number)]
+        if any(case.guard.is_essential for case in cases):
+            standing = [x for x in cases if x.guard.is_essential and self._stands(x, cases, number)]
+        elif cases and self._is_plain_reversal(cases, guards, number):
+            standing = [case for case in cases if not self._has_moved(case)]
+        else:
+            return
         for case in sorted(standing, key=lambda x: x.site.start - x.site.end):
             if case.guard.key not in self._reported and self._is_in_force(case, entry, change):
                 self._reported.update(x.guard.key for x in cases)
@@ -54,13 +49,15 @@ class Review:
                 return
 
     def _cases(self, guard: Guard, entry: Entry, number: int) -> Iterator[Undone]:
+        wm.current_operation().check_time()
         before = self._files[number][0]
+        is_own_file = entry.path == before.path
         for pair in self._pairs[number]:
-            at_home = is_home(guard, pair.before.name, before, is_own_file=entry.path == before.path)
+            at_home = is_home(guard, pair.before.name, before, is_own_file=is_own_file)
             site = (at_home or guard.is_essential) and locate(guard, pair.before, at_home=at_home)
-            if site and (case := undone(guard, site, pair)):
-                if at_home or not self._is_still_at_home(guard, entry):
-                    yield case
+            case = site and undone(guard, site, pair)
+            if case and (at_home or not self._is_still_at_home(guard, entry)):
+                yield case
 
     def _is_still_at_home(self, guard: Guard, entry: Entry) -> bool:
         """If so, the same code anywhere else is only a look-alike."""
@@ -68,8 +65,12 @@ class Review:
         home = self._file(entry.path, next(texts, None) or saved_text(self._project, entry.path))
         return bool(locate(guard, home.unit(guard.unit), at_home=True))
 
-    def _is_only(self, cases: list[Undone], number: int) -> bool:
-        """Whether the change does nothing else, such as removing the feature that was fixed."""
+    def _is_plain_reversal(self, cases: list[Undone], guards: list[Guard], number: int) -> bool:
+        """Whether the change takes back all that is left of the fix here, and does nothing else."""
+        before, undone_guards = self._files[number][0], [case.guard for case in cases]
+        others = (guard for guard in guards if guard not in undone_guards)
+        if any(find_in(guard, before, is_own_file=True) for guard in others):
+            return False
         return all(any(x.pair is pair for x in cases) for pair in self._pairs[number])
 
     def _stands(self, case: Undone, cases: list[Undone], number: int) -> bool:
@@ -113,8 +114,7 @@ class Review:
         """False once a later commit has replaced the fix, or while git is reverting it."""
         if entry.is_recorded:
             return True
-        asked = ("rev-parse", "-q", "--verify", "REVERT_HEAD")
-        if wm.git(self._project.root, *asked, ok=(0, 1)).decode().strip() == entry.commit:
+        if commit_named(self._project, "REVERT_HEAD") == entry.commit:
             return False
         paths = list(dict.fromkeys((change.path, entry.path)))
         for path, text in zip(paths, self._committed(paths), strict=True):
@@ -122,19 +122,9 @@ class Review:
                 return True
         # A change that is already made may itself be that commit; only a newer fix excuses it.
         is_made = saved_text(self._project, change.path) != change.before
-        newer = (x for x in self._known.entries if x.path == entry.path and x.time > entry.time)
-        reversed_ = (x for fix in newer for x in fix.guards() if x.unit == case.guard.unit)
-        return is_made and not any(find_reversal(case.guard, x) for x in reversed_)
-
-
-def find_reversal(guard: Guard, other: Guard) -> bool:
-    return (other.old, other.new) == (guard.new, guard.old)
-
-
-def saved_text(project: wm.Project, path: str) -> str | None:
-    with suppress(wm.WmError):  # binary, huge or a link out of the project
-        return project.read(path)
-    return None
+        newer = (x for x in self._known.entries if x.path == entry.path and x.time >= entry.time)
+        later = ((x.unit, x.new, x.old) for fix in newer for x in fix.guards())
+        return is_made and (case.guard.unit, case.guard.old, case.guard.new) not in later
 
 
 def _modified(project: wm.Project, path: str) -> float:

@@ -38,5 +38,11 @@ class Fixes:
         from wm_plugins.features.regressions.book import record
 
         return record(
-            self._project, changes, description, author="wm", test=test, session=session, cause=cause
+            self._project,
+            changes,
+            description,
+            author="wm",
+            test=test,
+            session=session,
+            cause=cause,
         )

@@ -52,7 +52,7 @@ class Sieve:
     def may_undo(self, entry: Entry) -> bool:
         at_home = entry.path == self._path
         for places, added, removed in entry.cues:
-            is_touched = entry.is_recorded or self._takes(added) or self._brings(removed)
+            is_touched = self._takes(added) or self._brings(removed)
             if is_touched and _has_place(places, self._near, at_home=at_home):
                 return True
         return False

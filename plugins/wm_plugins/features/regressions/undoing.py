@@ -58,22 +58,26 @@ def undone(guard: Guard, site: Site, pair: Pair) -> Undone | None:
     old = [site.renamed.get(token, token) for token in guard.old]
     fixed, broken = [*left, *new, *right], [*left, *old, *right]
     places = occurrences(broken, after)
-    if len(places) > len(occurrences(broken, before)):
-        # Code that is put back may begin like the code after it, so that `fixed` still matches.
-        if not new or len(occurrences(fixed, after)) < len(occurrences(fixed, before)):
-            start = min(places, key=lambda at: abs(at - site.start)) + len(left)
-            return Undone(guard, site, pair, range(start, start + len(old)))
+    is_back = len(places) > len(occurrences(broken, before))
+    # Code that is put back may begin like the code after it, so that `fixed` still matches.
+    if is_back and (not new or _has_fewer(fixed, pair)):
+        start = min(places, key=lambda at: abs(at - site.start)) + len(left)
+        return Undone(guard, site, pair, range(start, start + len(old)))
     is_check = not old and len(new) >= 4 and new[0] in ("if", "assert", "require")
     if is_check and _is_dropped(site, pair):
         return Undone(guard, site, pair, None)
     return None
 
 
+def _has_fewer(pattern: Sequence[str], pair: Pair) -> bool:
+    return len(occurrences(pattern, pair.after)) < len(occurrences(pattern, pair.before))
+
+
 def _is_dropped(site: Site, pair: Pair) -> bool:
     """A check is gone, while what it looked at and the code that it protected are still there."""
     before, after = pair.before, pair.after
     check = before.tokens[site.start : site.end]
-    if len(occurrences(check, after)) >= len(occurrences(check, before)):
+    if not _has_fewer(check, pair):
         return False
     if (Counter(_kept(site, pair)) & Counter(check)).total() >= _MOSTLY * len(check):
         return False

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import wm
@@ -134,3 +135,16 @@ class File:
 def _is_nested_function(symbol: wm.Symbol) -> bool:
     parent = symbol.parent
     return symbol.kind == "function" and parent is not None and parent.kind in wm.FUNCTION_KINDS
+
+
+file_of = lru_cache(32)(File)
+
+
+def saved_text(project: wm.Project, path: str) -> str | None:
+    with suppress(wm.WmError):  # binary, huge or a link out of the project
+        return project.read(path)
+    return None
+
+
+def saved_file(project: wm.Project, path: str) -> File:
+    return file_of(project, path, saved_text(project, path))
