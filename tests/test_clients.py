@@ -60,6 +60,12 @@ def test_every_file_of_a_patch_is_judged_at_the_right_line(agent):
     assert "app/a.py:6" in reason and "app/new.py:2" in reason and "clean" not in reason
 
 
+def test_carelessly_spaced_context_stays_as_the_file_has_it(agent):
+    agent.patch("*** Update File: app/a.py\n@@\n def f():\n+    x = 1\n return 1")
+    after = agent.project.change(agent.seen[0].edits[0]).after
+    assert after.startswith("def f():\n    x = 1\n    return 1\n")
+
+
 def test_a_patch_that_cannot_apply_or_only_moves_old_code_is_let_through(agent):
     agent.scratch.write("app/old.py", "print(1)\nx = 1\n")
     assert agent.patch("*** Update File: app/a.py\n@@\n-absent\n+print(1)") == {}
@@ -133,6 +139,14 @@ def test_each_clients_edits_are_denied_in_its_own_words(agent, client, event, to
 def test_an_exit_code_is_given_only_when_it_is_known(agent, client, event, tool, more, result):
     agent.send(client, event, tool, {"command": "true"}, **more)
     assert agent.seen[-1].result == result
+
+
+@pytest.mark.parametrize(("ending", "code"), [("", 0), ("\nExit Code: 2", 2)])
+def test_gemini_names_an_exit_code_only_when_it_is_not_zero(agent, ending, code):
+    text = f"<untrusted_context>\nOutput: a\nb{ending}\nProcess Group PGID: 7\n</untrusted_context>"
+    more = {"tool_response": {"llmContent": text}}
+    agent.send("gemini", "AfterTool", "run_shell_command", {"command": "true"}, **more)
+    assert agent.seen[-1].result == ("a\nb", code, True)
 
 
 def test_files_that_codex_prints_count_as_read(agent):

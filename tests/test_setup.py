@@ -211,3 +211,20 @@ def test_the_predecessors_hooks_and_server_are_replaced(project):
     kept = {"PreToolUse": [{"matcher": "Edit", "hooks": [theirs]}]}
     assert read(project, ".claude/settings.json") == {"hooks": kept}
     assert list(read(project, ".mcp.json")["mcpServers"]) == ["wm"]
+
+
+def test_an_installation_without_a_receipt_is_removed_too(project):
+    project.write(".mcp.json", "{}\n")
+    project.commit()
+    before = everything(project)
+    project.run("setup", PATH=os.defpath)
+    (project.root / ".git/wm/clients/claude.json").unlink()
+    project.run("uninstall")
+    assert everything(project) == before
+
+
+def test_a_moved_interpreter_does_not_make_gemini_block_the_agent(project):
+    project.run("setup", "--client", "gemini")
+    hook = read(project, ".gemini/settings.json")["hooks"]["BeforeTool"][0]["hooks"][0]
+    command = hook["command"].replace(sys.executable, "/gone/python")
+    assert subprocess.run(command, shell=True, capture_output=True).returncode == 1

@@ -105,7 +105,7 @@ class Codex(DeclaredClient):
                 if not is_approved or os.path.getmtime(file) < os.path.getmtime(hook.file.path):
                     waiting.append(hook.event)
         if waiting:
-            detail = f"Codex skips hooks that you have not approved as they are now: {', '.join(waiting)}"
+            detail = f"Codex skips hooks not approved as they now are: {', '.join(waiting)}"
             yield wm.Diagnosis("codex approval", "WARN", detail, self.next_step)
 
 

@@ -91,27 +91,37 @@ def _update(body: str, text: str | None) -> str | None:
     if text is None:
         return None
     lines, at = text.removesuffix("\n").split("\n") if text else [], 0
+    appended: list[str] = []
     for anchors, hunk in _hunks(body):
         for anchor in anchors:
             if (found := _find(lines, [anchor], at)) is None:
                 return text
             at = found + 1
-        old = [line[1:] for line in hunk if line[:1] in ("", " ", "-")]
-        new = [line[1:] for line in hunk if line[:1] in ("", " ", "+")]
+        steps = [(line[:1] or " ", line[1:]) for line in hunk if line[:1] in " +-"]
+        old = [line for sign, line in steps if sign != "+"]
         if not old:
-            lines += new
+            appended += [line for _, line in steps]
             continue
         if _END_OF_FILE in hunk:
             at = max(at, len(lines) - len(old))
         start = _find(lines, old, at)
-        if start is None and old[-1] == "":  # a last blank line stands for the file's end
-            old, new = old[:-1], new[:-1] if new[-1:] == [""] else new
+        if start is None and steps[-1] == (" ", ""):  # a last blank line stands for the file's end
+            steps, old = steps[:-1], old[:-1]
             start = _find(lines, old, at)
         if start is None:
             return text
+        new = list(_applied(steps, iter(lines[start:])))
         lines[start : start + len(old)] = new
         at = start + len(new)
-    return "".join(f"{line}\n" for line in lines)
+    return "".join(f"{line}\n" for line in (*lines, *appended))
+
+
+def _applied(steps: list[tuple[str, str]], lines: Iterator[str]) -> Iterator[str]:
+    """Context lines stay as the file has them, however the patch spaces them."""
+    for sign, text in steps:
+        line = text if sign == "+" else next(lines)
+        if sign != "-":
+            yield line
 
 
 def _hunks(body: str) -> Iterator[tuple[list[str], list[str]]]:
