@@ -102,3 +102,13 @@ def test_a_recorded_fix_is_explained_and_erased(project):
     assert project.run("why", id).stdout.startswith(f"fix {id}  {WORD} crashed")
     project.run("forget", id)
     assert holders(project) == [] and project.check("a.py", broken) == []
+
+
+def test_a_rule_that_a_file_states_is_traced_to_it_and_stays(project):
+    project.write("AGENTS.md", "# Rules\n\n- Never use `eval`.\n")
+    project.run("setup")
+    [rule] = project.report("rules", "list")
+    assert "AGENTS.md:3" in project.run("forget", rule["id"], status=1).stderr
+    project.propose("a.py", "eval('1')\n")
+    assert "source AGENTS.md:3  - Never use `eval`." in project.run("why", rule["id"]).stdout
+    assert project.report("forget", rule["id"])["still_read_from"] == "AGENTS.md:3"

@@ -128,7 +128,7 @@ def test_only_an_inferred_rule_that_nothing_breaks_is_idle(project, tmp_path):
     rules.learn(wm.Correction("a.py", "eval(x)", "parse(x)"), wm.Evidence("correction", "stated"))
     assert project.tool("get_health_report")["constraint_decay_candidates"] == []
     later = Scratch(tmp_path / "later")
-    events = project.open().journal.read(["rules"])
+    events = project.open().journal.read()
     later.open().journal.append(*(event._replace(time=utc_now(-45)) for event in events))
     idle = later.tool("get_health_report")["constraint_decay_candidates"]
     assert [rule["rule_name"] for rule in idle] == ["no-print"]

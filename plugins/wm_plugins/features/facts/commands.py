@@ -13,8 +13,8 @@ import wm
 from wm.cli import command, emit, json_option, table
 from wm.kit import Fact
 from wm_plugins.features.facts.book import Book
-from wm_plugins.features.facts.explaining import explain
-from wm_plugins.features.facts.forgetting import plan_erasure
+from wm_plugins.features.facts.explaining import CHECKED_KINDS, explain
+from wm_plugins.features.facts.forgetting import origin_of, plan_erasure
 from wm_plugins.features.facts.remembering import end_of, store
 
 
@@ -116,7 +116,10 @@ def forget(project: wm.Project, id: str, yes: bool, as_json: bool) -> None:
     project.erase(*erasure.subjects, author="human")
     lines = [f"Erased {name} ({erasure.events} event{'s' * (erasure.events > 1)})."]
     lines += [f"The same words are still in {x}: `wm why {x}`." for x in erasure.repeated_in]
-    result = {"erased": erasure.subjects, "events": erasure.events}
+    origin = origin_of(project, erasure.subject) if erasure.kind in CHECKED_KINDS else None
+    if origin:
+        lines.append(f"It stays in force, since wm reads it from {origin}.")
+    result = {"erased": erasure.subjects, "events": erasure.events, "still_read_from": origin}
     emit(as_json, result | {"repeated_in": erasure.repeated_in}, lines)
 
 
@@ -138,7 +141,7 @@ def _cell(text: str) -> str:
 def _explanation(found: wm.Json) -> Iterator[str]:
     status = f" ({found['status']})" if found["status"] else ""
     yield f"{found['kind']} {found['id']}{status}  {found['text']}"
-    if found.get("commit"):
+    if found["commit"]:
         yield f"  commit {found['commit']}"
     for source in found["sources"]:
         yield f"  source {source['location']}  {source['text'] or ''}".rstrip()

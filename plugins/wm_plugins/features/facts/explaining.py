@@ -27,6 +27,7 @@ from wm_plugins.features.facts.folding import SOURCED
 _MAX_EVENTS = 20
 _MAX_CAUSES = 5
 _SESSIONS_SEARCHED = 5
+CHECKED_KINDS = ("rule", "fix", "subject")
 
 
 def explain(project: wm.Project, id: str) -> wm.Json:
@@ -41,12 +42,15 @@ def explain(project: wm.Project, id: str) -> wm.Json:
     # The first event is the origin, so it is never among those that are cut.
     shown = [*events[:1], *events[1:][1 - _MAX_EVENTS :]]
     kind, tracer = records.kind(subject), _Tracer(project, records)
+    # Of a rule in a file or a fix in git, the journal holds only what it caught.
+    known = next(read_from_the_project(project, subject), {}) if kind in CHECKED_KINDS else {}
     return {
         "id": subject,
-        "kind": kind,
-        "text": records.title(subject),
-        "status": _status(project, kind, subject),
-        "sources": _sources(project, kind, subject, events),
+        "kind": known.get("kind", kind),
+        "text": known.get("text") or records.title(subject),
+        "status": known.get("status") or _status(project, kind, subject),
+        "commit": known.get("commit"),
+        "sources": known.get("sources") or _sources(project, kind, subject, events),
         "events": [tracer.trace(event) for event in shown],
         "events_total": len(events),
     }
@@ -55,16 +59,12 @@ def explain(project: wm.Project, id: str) -> wm.Json:
 def read_from_the_project(project: wm.Project, id: str) -> Iterator[wm.Json]:
     """Rules that a file states and fixes that git holds are in no journal."""
     rules, fixes = project.service(RuleBook), project.service(FixBook)
-    nothing: dict[str, Any] = {"status": None, "events": [], "events_total": 0}
-    for rule in rules_called(project, id):
-        evidence = rules.describe(rule).get("evidence", ()) if rules else ()
-        sources = [_source(project, x["where"]) for x in evidence if x.get("where")]
-        yield nothing | {
-            "id": rule.id,
-            "kind": "rule",
-            "text": rule.description,
-            "sources": sources,
-        }
+    nothing: dict[str, Any] = {"status": None, "commit": None, "events": [], "events_total": 0}
+    for rule in map(rules.describe, rules_called(project, id)) if rules else ():
+        places = filter(None, [rule["file"], *(x["where"] for x in rule["evidence"])])
+        sources = [_source(project, x) for x in islice(dict.fromkeys(places), _MAX_EVENTS)]
+        more = {"text": rule["description"], "status": rule["status"], "sources": sources}
+        yield nothing | {"id": rule["id"], "kind": "rule", **more}
     for fix in fixes.fixes() if fixes else ():
         if is_prefix(id, fix.id) or is_prefix(id, fix.commit or ""):
             sources = [_source(project, f"{path}:{line}") for path, line, _ in fix.regions]
@@ -168,10 +168,8 @@ def _brief(event: wm.Event) -> wm.Json:
 
 
 def _status(project: wm.Project, kind: str, subject: str) -> str | None:
-    if kind == "rule" and (rules := project.service(RuleBook)):
-        return next(
-            (rules.describe(x)["status"] for x in rules_called(project, subject)), "retired"
-        )
+    if kind == "rule":
+        return "retired"  # or the rule book would have given its status
     with suppress(wm.WmError):
         if kind == "fact":
             fact = Book(project).fact(subject)

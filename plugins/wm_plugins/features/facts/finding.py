@@ -14,6 +14,7 @@ _KINDS = {
     "facts": "fact",
     "local_facts": "fact",
     "rules": "rule",
+    "guesses": "rule",
     "fixes": "fix",
     "decisions": "decision",
     "sessions": "session",

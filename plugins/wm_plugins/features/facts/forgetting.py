@@ -31,18 +31,23 @@ def plan_erasure(project: wm.Project, id: str) -> Erasure:
     try:
         subject, only = records.find(id)
     except NotRemembered:
-        if derived := next(read_from_the_project(project, id), None):
-            origin = derived.get("commit") or next((x["location"] for x in derived["sources"]), "")
-            raise wm.WmError(
-                f"wm does not store {derived['kind']} {derived['id']}, so there is nothing to "
-                f"erase: it reads it from {origin or 'the project'}."
-            ) from None
+        if origin := origin_of(project, id):
+            raise wm.WmError(f"There is nothing to erase: wm reads {id} from {origin}.") from None
         raise
     subjects = list(dict.fromkeys([subject, *_parts_of(subject, records)]))
     events = [event for each in subjects for event in records.subjects[each]]
     is_wider = only is not None and len(events) > 1
     repeats = list(_repeating(events, subjects, records))
     return Erasure(subject, records.kind(subject), subjects, len(events), is_wider, repeats)
+
+
+def origin_of(project: wm.Project, id: str) -> str | None:
+    """The file or commit that states a rule or fix, which no erasure reaches."""
+    for found in read_from_the_project(project, id):
+        if found["commit"]:
+            return f"commit {found['commit'][:12]}"
+        return next((x["location"] for x in found["sources"]), "the project")
+    return None
 
 
 def _parts_of(subject: str, records: Records) -> Iterator[str]:
