@@ -191,6 +191,13 @@ def test_a_name_that_the_project_makes_a_builtin_is_not_undefined(project, insta
     assert [line for _, line, rule, _ in lint(project, change)[0] if rule == "F821"] == [2]
 
 
+def test_ruffs_taste_counts_only_where_the_project_uses_ruff(project):
+    change = ("a.py", None, "def f(x=[]):\n    return dict(a=x)\n")
+    assert [rule for _, _, rule, _ in lint(project, change)[0]] == ["B006"]
+    project.write("pyproject.toml", "[tool.ruff]\n")
+    assert [rule for _, _, rule, _ in lint(project, change)[0]] == ["B006", "C408"]
+
+
 def test_mending_a_syntax_error_is_not_blamed_for_what_it_uncovers(project):
     before, after = "old_name()\nf(\n", "old_name()\nnew_name()\n"
     assert lint(project, ("a.py", before, after)) == ([("a.py", 2, "F821", "error")], [])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -12,7 +13,7 @@ from wm import hookspecs
 from wm.checking import Finding, Linter
 from wm.config import Setting
 from wm.errors import WmError
-from wm.files import read_bytes
+from wm.files import Unreadable, read_bytes, read_text
 
 if TYPE_CHECKING:
     from wm.project import Project
@@ -33,18 +34,17 @@ class LinterProgram:
     name: ClassVar[str]
     """Also the plugin's name, under which trust is kept."""
     suffixes: ClassVar[tuple[str, ...]]
+    configuration_files: ClassVar[Mapping[str, str]] = {}
+    """Names of files, each with a pattern that it must hold; empty for the linter's own files."""
     runs_project_code: ClassVar[bool] = False
     """If so it waits for this user's trust, and the plugin declares the setting TRUSTED."""
 
     def declared(self) -> Linter:
         return Linter(self.name, self.suffixes, self)
 
-    def is_configuration(self, file: Path) -> bool:
-        return False
-
     def workplace(self, project: Project, path: str) -> Path | None:
         """The folder to run in for a file; None if the linter does not cover it."""
-        return project.root
+        return next(self.configured_folders(project, path), project.root)
 
     def lint(
         self, project: Project, folder: Path, paths: Sequence[str], text: bytes | None = None
@@ -64,6 +64,20 @@ class LinterProgram:
     def may_run(self, project: Project) -> bool:
         is_trusted = project.config.user_settings(self.name).get(TRUSTED.name) is True
         return is_trusted or not self.runs_project_code
+
+    def is_configuration(self, file: Path) -> bool:
+        pattern = self.configuration_files.get(file.name)
+        try:
+            return pattern is not None and bool(re.search(pattern, read_text(file)))
+        except Unreadable:
+            return False
+
+    def is_configured_in(self, folder: Path) -> bool:
+        return any(self.is_configuration(folder / name) for name in self.configuration_files)
+
+    def configured_folders(self, project: Project, path: str) -> Iterator[Path]:
+        """Those above a file, the nearest first."""
+        return filter(self.is_configured_in, folders_above(project, project.root / path))
 
     def configuration(self, project: Project) -> str | None:
         """The topmost file that shows that the project uses this linter."""

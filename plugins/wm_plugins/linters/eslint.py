@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar
 
 import wm
 from wm.kit.linters import SYNTAX_ERROR, TRUSTED, LinterProgram, folders_above
@@ -31,21 +30,17 @@ def wm_settings() -> Iterable[wm.Setting]:
 class Eslint(LinterProgram):
     name = "eslint"
     suffixes = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
+    configuration_files: ClassVar = {
+        **dict.fromkeys((*_FLAT_FILES, *_LEGACY_FILES), ""),
+        _MANIFEST: r'"eslintConfig"\s*:',
+    }
     runs_project_code = True
 
-    def is_configuration(self, file: Path) -> bool:
-        if file.name == _MANIFEST:
-            with suppress(wm.Unreadable):
-                return bool(re.search(r'"eslintConfig"\s*:', wm.read_text(file)))
-        return file.name in (*_FLAT_FILES, *_LEGACY_FILES) and os.path.isfile(file)
-
     def workplace(self, project: wm.Project, path: str) -> Path | None:
-        folders = folders_above(project, project.root / path)
-        if flat := next(filter(_has_flat_configuration, folders), None):
+        configured = list(self.configured_folders(project, path))
+        if flat := next(filter(_has_flat_configuration, configured), None):
             return flat
         # Legacy files cascade, and their patterns are written for the package's folder.
-        names = (*_LEGACY_FILES, _MANIFEST)
-        configured = [x for x in folders if any(self.is_configuration(x / n) for n in names)]
         packages = [x for x in configured if os.path.isfile(x / _MANIFEST)]
         return next(iter(packages or configured), None)
 

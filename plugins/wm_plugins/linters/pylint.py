@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar
 
 import wm
 from wm.kit.linters import SYNTAX_ERROR, TRUSTED, LinterProgram, folders_above
@@ -36,19 +35,11 @@ def wm_settings() -> Iterable[wm.Setting]:
 class Pylint(LinterProgram):
     name = "pylint"
     suffixes = (".py",)
+    configuration_files: ClassVar = {
+        **dict.fromkeys(_OWN_FILES, ""),
+        **dict.fromkeys(_SHARED_FILES, r"(?m)^[ \t]*\[(?:tool\.)?pylint\b"),
+    }
     runs_project_code = True
-
-    def is_configuration(self, file: Path) -> bool:
-        if file.name in _SHARED_FILES:
-            with suppress(wm.Unreadable):
-                return bool(re.search(r"(?m)^\s*\[(?:tool\.)?pylint\b", wm.read_text(file)))
-        return file.name in _OWN_FILES and os.path.isfile(file)
-
-    def workplace(self, project: wm.Project, path: str) -> Path:
-        for folder in folders_above(project, project.root / path):
-            if any(self.is_configuration(folder / x) for x in (*_OWN_FILES, *_SHARED_FILES)):
-                return folder
-        return project.root
 
     def lint(
         self, project: wm.Project, folder: Path, paths: Sequence[str], text: bytes | None = None

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import ClassVar
 
 import wm
 from wm.kit.builtins import is_installed_builtin
@@ -12,6 +14,8 @@ from wm.kit.linters import SYNTAX_ERROR, LinterProgram
 
 # Code that cannot run: bad syntax, undefined names and misplaced statements.
 _ERRORS = (SYNTAX_ERROR, "E9", "F7", "F82")
+# Of ruff's defaults, those that point at bugs. A project that does not use ruff chose no style.
+_LIKELY_BUGS = rf"{SYNTAX_ERROR}|(?:E|F|B|PLE)\d"
 _UNDEFINED_NAME = "F821"
 # Without both --no-fix flags, a project's settings make ruff rewrite the code.
 _OPTIONS = ("--no-fix", "--no-fix-only", "--force-exclude", "--no-cache", "--output-format=json")
@@ -25,6 +29,11 @@ def wm_linters() -> Iterable[wm.Linter]:
 class Ruff(LinterProgram):
     name = "ruff"
     suffixes = (".py", ".pyi")
+    configuration_files: ClassVar = {
+        "ruff.toml": "",
+        ".ruff.toml": "",
+        "pyproject.toml": r"(?m)^[ \t]*\[?(?:tool\.)?ruff[.\]]",
+    }
 
     def lint(
         self, project: wm.Project, folder: Path, paths: Sequence[str], text: bytes | None = None
@@ -36,8 +45,11 @@ class Ruff(LinterProgram):
         command = [find_ruff_bin(), "check", *_OPTIONS, *inputs]
         unsaved = {} if text is None else {paths[0]: wm.normalise(text.decode())}
         is_builtin = cache(partial(is_installed_builtin, project.code().with_texts(unsaved)))
+        is_configured = self.is_configured_in(folder)
         for item in self.report(command, "--output-file", folder, text):
             code = item["code"] or SYNTAX_ERROR
+            if not (is_configured or re.match(_LIKELY_BUGS, code)):
+                continue
             if code == _UNDEFINED_NAME and is_builtin(item["message"].split("`")[1]):
                 continue
             yield wm.Finding(

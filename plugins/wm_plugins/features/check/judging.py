@@ -83,6 +83,7 @@ def _in_files(project: wm.Project, reader: Reader) -> tuple[int, list[wm.Finding
         changes = reader.whole(paths[start : start + _FILES_PER_CHECK])
         found = wm.check(project, [x for x in changes if x.after], thorough=True, landed=True)
         findings += (finding for finding in found if finding.subject not in of_paths)
+        wm.current_operation().progress(start + len(changes), len(paths))
     # Only a change can undo a fix, touch a protected path or remove what is in use.
     if project.location.git_dir and reader.commit("HEAD"):
         uncommitted = [change for change in reader.since("HEAD") if reader.covers(change.path)]
