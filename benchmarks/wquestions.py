@@ -1,7 +1,9 @@
 """Times wm beside wquestions-mcp, both over stdio, on copies of one log.
 
 uv venv PEER && uv pip install -p PEER wquestions-mcp==0.2.0 'mcp<2'
-python benchmarks/wquestions.py PEER [SITUATIONS ...]
+python benchmarks/wquestions.py PEER [--cpu] [SITUATIONS ...]
+
+With --cpu (Linux), the times are the servers' processor time, which suits a busy machine.
 """
 
 import json
@@ -20,18 +22,24 @@ from statistics import median
 WM = [Path(sys.executable).with_name("wm"), "serve", "--only", "wquestions"]
 BARE = "from {} as Server\ns = Server('bare')\ns.add_tool(lambda: '{{}}', 'reset')\ns.run()"
 SITUATIONS_PER_PERSON = 10
-RESTARTS, CALLS, SECONDS_PER_CALL = 7, 60, 10
+RESTARTS, CALLS, SECONDS_PER_CALL = 5, 60, 10
+CPU = "--cpu" in sys.argv
 
 
 class Server:
     def __init__(self, command, log):
         environment = {"HOME": str(log.parent), "WQUESTIONS_LOG": str(log)}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self.born = 0 if CPU else time.perf_counter()
         self.process = subprocess.Popen(command, cwd=log.parent, env=environment, **pipes)
         client = {"capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
         self.send(id=0, method="initialize", params={"protocolVersion": "2025-06-18", **client})
         self.process.stdout.readline()
         self.send(method="notifications/initialized")
+
+    def age(self):
+        process_clock = ~self.process.pid << 3 | 2  # what clock_getcpuclockid gives
+        return (time.clock_gettime(process_clock) if CPU else time.perf_counter()) - self.born
 
     def send(self, **message):
         self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
@@ -39,10 +47,10 @@ class Server:
 
     def call(self, tool, arguments):
         """The answer, and the seconds until its last byte."""
-        started = time.perf_counter()
+        started = self.age()
         self.send(id=1, method="tools/call", params={"name": tool, "arguments": arguments})
         line = self.process.stdout.readline()
-        seconds = time.perf_counter() - started
+        seconds = self.age() - started
         answer = json.loads(json.loads(line)["result"]["content"][0]["text"])
         assert answer.get("ok", True), answer
         return answer, seconds
@@ -90,10 +98,9 @@ def calls(n):
 
 
 def time_to_answer(command, log, tool, arguments):
-    started = time.perf_counter()
     with closing(Server(command, log)) as server:
         server.call(tool, arguments)
-        return time.perf_counter() - started
+        return server.age()
 
 
 def fsync_seconds(folder):
@@ -163,7 +170,7 @@ def main(peer, *sizes):
             logs = [folder / f"{side}-{size}.jsonl" for side in ("theirs", "ours")]
             write_log(logs[0], size)
             shutil.copy(*logs)
-            fsync = fsync_seconds(folder)
+            fsync = 0 if CPU else fsync_seconds(folder)
             print(f"\n{size:,} situations; one fsync takes {fsync * 1000:.2f} ms\n")
             print("| | wquestions-mcp, ms | wm, ms | Times faster |\n|---|---|---|---|")
             compare_restarts(commands, bare, logs)
@@ -175,4 +182,4 @@ def main(peer, *sizes):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*(x for x in sys.argv[1:] if x != "--cpu"))
