@@ -126,6 +126,10 @@ def test_a_running_server_follows_lines_that_are_added_or_edited(tmp_path, log):
     assert model.column("agente") == ["ana", "beto", "ana"]
     log.write_text(log.read_text().replace("beto", "berto"))
     assert model.column("agente") == ["ana", "berto", "ana"]
+    assert model.column("agente", known_at="2020-01-01") == []
+    model.correct(situation_id="action_do_000002", role="agente", value="berto")
+    log.write_text("".join(x for x in log.read_text().splitlines(True) if '"counter": 2' not in x))
+    assert model.show_model()["fact_count"] == 4
 
 
 def test_a_log_that_cannot_be_used_is_named_and_left_alone(tmp_path, log, monkeypatch):

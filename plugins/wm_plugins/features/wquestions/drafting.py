@@ -127,7 +127,7 @@ class Draft:
             {key: value for key, value in entity._asdict().items() if value is not None}
             for entity in self._changed.values()
         ]
-        return Write(type, {**body, "entities": entities}, answer)
+        return Write(type, {**body, "entities": entities} if entities else body, answer)
 
     def _find(self, id: str) -> wm.Entity | None:
         return self._changed.get(id) or self._universe.entity(id)

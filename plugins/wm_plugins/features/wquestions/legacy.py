@@ -11,13 +11,14 @@ from typing import Any
 import wm
 from wm_plugins.features.wquestions import tables, times
 from wm_plugins.features.wquestions.drafting import Draft, Write, as_number
-from wm_plugins.features.wquestions.examples import example_writes
+from wm_plugins.features.wquestions.examples import EMPTY, example
 from wm_plugins.features.wquestions.universe import Universe
 from wm_plugins.features.wquestions.vocabulary import Domains
 
 _RECORD_START = re.compile(r'(?=\{"v": ?\d+, ?"op":)')
 _NUMBERED = re.compile(r"(.*)_(\d{6,18})", re.DOTALL)
 _UNDATED = times.EARLIEST
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class PluginOff(Exception):
@@ -38,31 +39,28 @@ class Log(tables.Universes):
         # After a torn line, the next record was joined onto it.
         for text in filter(None, _RECORD_START.split(event.body["text"])):
             try:
-                number, writes = self._writes(Universe.current(db, self._domains), json.loads(text))
+                number, write = self._write(Universe.current(db, self._domains), json.loads(text))
             except PluginOff as error:
                 raise wm.WmError(
                     "The log loads the spa example. Switch its plugin on: `wm plugins enable spa`."
                 ) from error
-            except (wm.WmError, ValueError, LookupError, TypeError, AttributeError) as error:
+            except (wm.WmError, *_MALFORMED) as error:
                 reason = str(error) if isinstance(error, wm.WmError) else "not a whole record"
                 db.execute("INSERT INTO skipped VALUES (?, ?)", (event.body["line"], reason))
                 continue
-            for write in writes:
-                tables.apply(db, number, write.type, write.body, _UNDATED)
-            if len(writes) > 1:
-                db.execute("UPDATE universes SET events = 1 WHERE number = ?", (number,))
+            tables.apply(db, number, write.type, write.body, _UNDATED)
         return None
 
-    def _writes(self, universe: Universe, record: wm.Json) -> tuple[int, list[Write]]:
+    def _write(self, universe: Universe, record: wm.Json) -> tuple[int, Write]:
         operation, arguments = record["op"], dict(record["args"])
         if operation == "reset":
-            return universe.next_number(), example_writes(self._domains, None)
+            return universe.next_number(), EMPTY
         if operation == "load_example":
             if arguments["name"] == "spa" and "spa" not in self._domains.examples:
                 raise PluginOff
-            return universe.next_number(), example_writes(self._domains, arguments["name"])
+            return universe.next_number(), example(self._domains, arguments["name"])
         draft = _LoggedDraft(universe, arguments.pop("_sit_id", None))
-        return universe.number, [draft.run(operation, arguments)]
+        return universe.number, draft.run(operation, arguments)
 
 
 class _LoggedDraft(Draft):

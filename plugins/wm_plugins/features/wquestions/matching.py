@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import posixpath
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import wm
@@ -12,7 +13,7 @@ from wm_plugins.features.wquestions import times
 from wm_plugins.features.wquestions.drafting import as_number
 from wm_plugins.features.wquestions.reading import Facts
 from wm_plugins.features.wquestions.universe import Universe
-from wm_plugins.features.wquestions.vocabulary import SUBJECT, SUBTYPE, TYPE
+from wm_plugins.features.wquestions.vocabulary import ENTITY_AXES, SUBJECT, SUBTYPE, TYPE
 
 _COMMON_ENOUGH = 2000
 _MEASURED = "axis IN ('N', 'T') AND axis = ?"  # spelled so that the partial index applies
@@ -75,10 +76,12 @@ def _named(universe: Universe, reference: object) -> set[int]:
         raise wm.WmError(
             f'{reference!r:.80} is not an id. For a number, use a range: "min", "max" and "unit".'
         )
+    if isinstance(reference, dict):
+        if reference.get("axis") not in ENTITY_AXES:
+            raise wm.WmError(f"The inline entity {id!r:.80} needs an axis. Or give just its id.")
+        return universe.keys("id = ? AND axis = ?", id, reference["axis"])
     keys = universe.keys("id = ?", id)
-    if keys or universe.is_records or isinstance(reference, dict):
-        return keys
-    if not Universe(universe.db, universe.number, universe.vocabulary).entity(id):
+    if not (keys or universe.is_records or replace(universe, known_at=times.EVER).entity(id)):
         raise wm.WmError(f"There is no entity {id!r:.80}. `ask` with no arguments lists them.")
     return keys
 

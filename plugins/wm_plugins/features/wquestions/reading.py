@@ -112,15 +112,15 @@ def in_order(facts: Sequence[Fact]) -> list[int]:
 
 def _ever_shown(facts: Sequence[Fact]) -> list[Fact]:
     """Leaves out what later facts replace for the whole of its interval."""
-
-    def shows(fact: Fact, later: Sequence[Fact]) -> bool:
+    shown: list[Fact] = []
+    for fact in reversed(facts):
         moment = fact.valid_from
-        for start, end in sorted((x.valid_from, x.valid_to) for x in later):
+        for start, end in sorted((x.valid_from, x.valid_to) for x in shown):
             if start <= moment:
                 moment = max(moment, end)
-        return moment < fact.valid_to
-
-    return [fact for place, fact in enumerate(facts, 1) if shows(fact, facts[place:])]
+        if moment < fact.valid_to:
+            shown.append(fact)
+    return shown[::-1]
 
 
 def _keyed(keys: Collection[int], role: wm.Role) -> tuple[str, str]:

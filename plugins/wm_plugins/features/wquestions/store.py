@@ -12,8 +12,8 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import wm
 from wm_plugins.features.wquestions import tables
-from wm_plugins.features.wquestions.drafting import Draft
-from wm_plugins.features.wquestions.examples import example_writes
+from wm_plugins.features.wquestions.drafting import Draft, Write
+from wm_plugins.features.wquestions.examples import EMPTY, example
 from wm_plugins.features.wquestions.legacy import Log
 from wm_plugins.features.wquestions.universe import Universe
 from wm_plugins.features.wquestions.vocabulary import Domains
@@ -39,45 +39,37 @@ class Store(NamedTuple):
         return self.view.read(lambda db: use(Universe.current(db, self.domains)))
 
     def write(self, operation: str, arguments: wm.Json) -> wm.Json:
-        answers = []
+        return self._record(lambda x: (x.number, Draft(x).run(operation, arguments)), "agent")
 
-        def events(universe: Universe) -> list[wm.Event]:
-            write = Draft(universe).run(operation, arguments)
-            answers.append(write.answer)
-            return [tables.event(write.type, universe.number, write.body)]
+    def start(self, name: str | None, author: wm.Author = "agent") -> wm.Json:
+        """Leave the current universe for an empty one, or for an example."""
+        write = EMPTY if name is None else example(self.domains, name)
 
-        self._decide(events)
-        return {"ok": True, **answers[-1]}
-
-    def start(self, example: str | None, author: wm.Author = "agent") -> wm.Json:
-        """Leave the current universe for a new one."""
-        writes = example_writes(self.domains, example)
-        answer: dict[str, object] = {"ok": True}
-
-        def events(universe: Universe) -> list[wm.Event]:
+        def started(universe: Universe) -> tuple[int, Write]:
             number = universe.next_number()
-            answer.update(universe=number, previous=universe.number if number > 1 else None)
-            return [tables.event(x.type, number, x.body, author) for x in writes]
+            return number, write._replace(answer={**write.answer, "universe": number})
 
-        self._decide(events)
-        if example is not None:
-            answer.update(
-                loaded=example, fact_count=sum(len(x.body.get("facts", ())) for x in writes)
-            )
-        return answer
+        return self._record(started, author)
 
     def restore(self, number: int, author: wm.Author = "agent") -> wm.Json:
-        def events(universe: Universe) -> list[wm.Event]:
-            numbers = [x for (x,) in universe.db.execute("SELECT number FROM universes")]
-            if number not in numbers:
+        def restored(universe: Universe) -> tuple[int, Write]:
+            if (number,) not in universe.db.execute("SELECT number FROM universes").fetchall():
                 raise wm.WmError(f"There is no universe {number}. show_model lists them.")
-            return [tables.event(tables.RESTORED, number, {}, author)]
+            return number, Write(tables.RESTORED, {}, {"universe": number})
 
-        self._decide(events)
-        return {"ok": True, "universe": number}
+        return self._record(restored, author)
 
-    def _decide(self, events: Callable[[Universe], list[wm.Event]]) -> None:
-        self.view.decide(lambda: self.read(events))
+    def _record(self, plan: Callable[[Universe], tuple[int, Write]], author: wm.Author) -> wm.Json:
+        """`plan` gives a universe's number and a write. It runs again if another writer is first."""
+        answer: wm.Json = {}
+
+        def events() -> list[wm.Event]:
+            nonlocal answer
+            number, (type, body, answer) = self.read(plan)
+            return [tables.event(type, number, body, author)]
+
+        self.view.decide(events)
+        return {"ok": True, **answer}
 
 
 def open_store(project: wm.Project) -> Store:

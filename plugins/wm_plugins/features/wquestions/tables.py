@@ -22,8 +22,8 @@ _SUBJECT = "universe:"
 
 SCHEMA = (
     """CREATE TABLE universes (
-        number INTEGER PRIMARY KEY, example TEXT, started INT, entered INT, events INT DEFAULT 0,
-        entities INT DEFAULT 0, facts INT DEFAULT 0, counter INT DEFAULT 0
+        number INTEGER PRIMARY KEY, example TEXT, started INT, changed INT, entered INT DEFAULT 0,
+        events INT DEFAULT 1, entities INT DEFAULT 0, facts INT DEFAULT 0, counter INT DEFAULT 0
     )""",
     # All versions of an entity share a key. On T, `number` is the time that it names.
     f"""CREATE TABLE entities (
@@ -49,7 +49,7 @@ SCHEMA = (
 )
 
 
-def event(type: str, universe: int, body: wm.Json, author: wm.Author = "agent") -> wm.Event:
+def event(type: str, universe: int, body: wm.Json, author: wm.Author) -> wm.Event:
     return STREAM.event(type, f"{_SUBJECT}{universe}", body, author=author)
 
 
@@ -82,17 +82,25 @@ def _number(subject: str) -> int:
 
 
 def apply(db: sqlite3.Connection, universe: int, type: str, body: wm.Json, time: int) -> None:
-    """Every type of event may hold any of the same few changes."""
-    db.execute(
-        "INSERT OR IGNORE INTO universes (number, example, started, entered) VALUES (?, ?, ?, 0)",
+    # Time never runs backwards here, or a fact could be known before its entities.
+    ((time,),) = db.execute(
+        "INSERT INTO universes (number, example, started, changed) VALUES (?1, ?2, ?3, ?3)"
+        " ON CONFLICT DO UPDATE SET events = events + 1, changed = max(changed, ?3)"
+        " RETURNING changed",
         (universe, body.get("example"), time),
-    )
+    ).fetchall()
     if type in (STARTED, RESTORED):
         db.execute(
             "UPDATE universes SET entered = (SELECT max(entered) + 1 FROM universes)"
             " WHERE number = ?",
             (universe,),
         )
+    for step in body.get("steps", [body]):
+        _change(db, universe, step, time)
+
+
+def _change(db: sqlite3.Connection, universe: int, body: wm.Json, time: int) -> None:
+    """Every type of event may hold any of the same few changes."""
     if verb := body.get("verb"):
         db.execute(
             "REPLACE INTO verbs VALUES (?, ?, ?)", (universe, verb["name"], json.dumps(verb))
@@ -102,7 +110,7 @@ def apply(db: sqlite3.Connection, universe: int, type: str, body: wm.Json, time:
     for role, value in body.get("retracted", ()):
         facts += _retract(db, universe, body, role, value, time)
     db.execute(
-        "UPDATE universes SET events = events + 1, entities = entities + ?, facts = facts + ?,"
+        "UPDATE universes SET entities = entities + ?, facts = facts + ?,"
         " counter = max(counter, ?) WHERE number = ?",
         (entities, facts, body.get("counter", 0), universe),
     )
@@ -132,6 +140,8 @@ def _put_entity(db: sqlite3.Connection, universe: int, fields: wm.Json, time: in
 
 def _add_facts(db: sqlite3.Connection, universe: int, body: wm.Json, time: int) -> int:
     subject = _key(db, universe, body["subject"])
+    if subject is None:  # its line was deleted from the log
+        return 0
     start, end = times.interval(body.get("valid_from"), body.get("valid_to"))
     facts = body["facts"]
     db.executemany("INSERT OR IGNORE INTO roles VALUES (?, ?)", [(universe, x) for x, _ in facts])

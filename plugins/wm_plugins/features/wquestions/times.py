@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta
 import wm
 
 EARLIEST, LATEST = -(2**62), 2**62
+EVER = LATEST - 1
+"""By this time everything is known."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _AGO = re.compile(r"(\d{1,6})([hdw])")

@@ -13,6 +13,7 @@ from wm_plugins.features.wquestions.matching import require_one_unit
 from wm_plugins.features.wquestions.reading import Facts, flattened
 
 Group = tuple[int | None, ...]
+_MAX_PLACES = 2_000_000
 
 
 def grouped(
@@ -20,11 +21,14 @@ def grouped(
 ) -> dict[Group, list[int]]:
     """A subject with several values is in several groups; one with none is under None."""
     found = [facts.follow(facts.universe.path(role), subjects, every=False) for role in roles]
-    groups = defaultdict(list)
+    groups, room = defaultdict(list), _MAX_PLACES
     for subject in sorted(subjects):
-        choices: list[Iterable[int | None]] = [
+        choices: list[Collection[int | None]] = [
             dict.fromkeys(values[subject]) if subject in values else [None] for values in found
         ]
+        room -= math.prod(map(len, choices))
+        if room < 0:
+            raise wm.WmError(f"That makes over {_MAX_PLACES:,} places in groups. Group by less.")
         for group in product(*choices):
             groups[group].append(subject)
     return groups

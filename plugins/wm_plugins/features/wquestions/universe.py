@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import wm
-from wm_plugins.features.wquestions.times import LATEST
+from wm_plugins.features.wquestions.times import EVER
 from wm_plugins.features.wquestions.vocabulary import Domains, Vocabulary
 
 _ENTITY = "id, axis, label, number, unit"
@@ -21,7 +21,7 @@ class Universe:
     vocabulary: Vocabulary
     counter: int = 0
     """The number of the last situation."""
-    known_at: int = LATEST - 1
+    known_at: int = EVER
     is_records: bool = False
     """Whether a domain plugin keeps it, so that nobody can know its ids in advance."""
 
