@@ -176,3 +176,14 @@ def test_the_real_client_is_briefed_and_its_rejections_are_kept(project, remembe
     assert "Tuesdays" in "".join(heard[3:]) and "cents" in heard[-1]
     [rejection] = project.tool("get_decision_log", decision_type="rejection")["decisions"]
     assert (rejection["file_path"], rejection["reasoning"]) == ("app/new.py", "Not in a new file.")
+
+
+def test_a_guarded_fix_is_told_on_a_read_and_exported(project, told):
+    project.write("a.py", "def name(user):\n    return user.name\n")
+    project.commit()
+    project.write(
+        "a.py", "def name(user):\n    if user is None:\n        return ''\n    return user.name\n"
+    )
+    project.commit("Fix a crash for guests")
+    assert "Fix a crash for guests" in project.tool("export_claude_md")
+    assert "Fix a crash for guests" in told(read="a.py")

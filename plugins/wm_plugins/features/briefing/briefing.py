@@ -12,6 +12,7 @@ from wm_plugins.features.briefing.notes import UNASKED_WEIGHT, compose, gather, 
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _MAX_FILES = 10
+_UNHURRIED_SECONDS = 0.5
 # Nearly every file has these, so they go along with other news and are none by themselves.
 _ASIDES = ("co_edit_files", "risk")
 
@@ -55,9 +56,15 @@ def brief(project: wm.Project, event: wm.AgentEvent) -> str:
             told.clear()
         return _tell(project, told, gather(project, None), "this project")
     paths = [project.relative(file) for file in event.read if project.contains(file)]
-    new = [path for path in paths[:_MAX_FILES] if told.claim(f"read {path}")]
-    notes = ranked(note for path in new for note in gather(project, path))
-    return _tell(project, told, notes, ", ".join(new))
+    new = [path for path in paths[:_MAX_FILES] if not told.has(f"read {path}")]
+    notes = []
+    for path in new:
+        started = time.monotonic()
+        notes += gather(project, path)
+        # A plugin that was slow may have stopped early, and gets another turn at the next read.
+        if time.monotonic() - started < _UNHURRIED_SECONDS:
+            told.claim(f"read {path}")
+    return _tell(project, told, ranked(notes), ", ".join(new))
 
 
 def _tell(project: wm.Project, told: Told, notes: list[wm.Note], topic: str) -> str:

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import wm
-from wm_plugins.features.briefing.notes import CAVEAT, gather, plain, quoted
+from wm.kit import History
+from wm_plugins.features.briefing.notes import CAVEAT, gather, plain, quoted, ranked
 
 BEGIN, END = "<!-- wm:begin -->", "<!-- wm:end -->"
 _MAX_IN_SECTION = 15
+_FILES = 5
+_NOTES_PER_FILE = 2
 _MAX_CONSTRAINTS = 100
 _HEADINGS = {
     "constraints": "Constraints",
@@ -26,7 +32,7 @@ def export_claude_md(project: wm.Project, max_constraints: int = 20) -> str:
     if max_constraints < 0:
         raise wm.WmError("max_constraints cannot be negative.")
     sections: dict[str, list[wm.Note]] = {name: [] for name in _HEADINGS}
-    for note in gather(project, None):
+    for note in ranked([*gather(project, None), *_from_history(project)]):
         sections.setdefault(note.section, []).append(note)
     lines = [BEGIN, "## Project memory", "", f"Written by `wm export-claude-md`. {CAVEAT}"]
     for name, notes in sections.items():
@@ -37,6 +43,21 @@ def export_claude_md(project: wm.Project, max_constraints: int = 20) -> str:
             lines += [re.sub(r"(?<![\w`])@", r"\\@", quoted(note)) for note in notes[:limit]]
             lines += [f"- and {len(notes) - limit} more"] if len(notes) > limit else []
     return "\n".join([*lines, END, ""])
+
+
+def _from_history(project: wm.Project) -> Iterator[wm.Note]:
+    """Fixes and co-edits belong to files; these are of the last fixed and the most changed."""
+    history, code = project.service(History), project.code()
+    commits = history.commits() if history else []
+    changes = Counter(path for commit in commits for path in commit.paths)
+    chosen = {
+        "recent_bugs": dict.fromkeys(path for commit in commits for path in commit.fixed_paths),
+        "co_edit_files": [path for path, _ in changes.most_common()],
+    }
+    for section, paths in chosen.items():
+        for path in islice((path for path in paths if code.source(path)), _FILES):
+            notes = [note for note in gather(project, path) if note.section == section]
+            yield from notes[:_NOTES_PER_FILE]
 
 
 def write_block(project: wm.Project, file: Path, block: str) -> bool:

@@ -19,7 +19,6 @@ from wm_plugins.features.facts.finding import (
     NotRemembered,
     Records,
     headline,
-    is_prefix,
     rules_called,
 )
 from wm_plugins.features.facts.folding import SOURCED
@@ -65,11 +64,10 @@ def read_from_the_project(project: wm.Project, id: str) -> Iterator[wm.Json]:
         sources = [_source(project, x) for x in islice(dict.fromkeys(places), _MAX_EVENTS)]
         more = {"text": rule["description"], "status": rule["status"], "sources": sources}
         yield nothing | {"id": rule["id"], "kind": "rule", **more}
-    for fix in fixes.fixes() if fixes else ():
-        if is_prefix(id, fix.id) or is_prefix(id, fix.commit or ""):
-            sources = [_source(project, f"{path}:{line}") for path, line, _ in fix.regions]
-            more = {"text": fix.description, "commit": fix.commit, "sources": sources}
-            yield nothing | {"id": fix.id, "kind": "fix", **more}
+    for fix in fixes.fixes_called(id) if fixes else ():
+        sources = [_source(project, f"{path}:{line}") for path, line, _ in fix.regions]
+        more = {"text": fix.description, "commit": fix.commit, "sources": sources}
+        yield nothing | {"id": fix.id, "kind": "fix", **more}
 
 
 class _Tracer:

@@ -71,11 +71,8 @@ class Records:
 def rules_called(project: wm.Project, id: str) -> list[wm.Rule]:
     book = project.service(RuleBook)
     rules = [*book.rules_in_force(), *book.proposed_rules()] if book else []
-    return [rule for rule in rules if rule.name == id or is_prefix(id, rule.id)]
-
-
-def is_prefix(given: str, id: str) -> bool:
-    return len(given) >= _SHORTEST_PREFIX and id.startswith(given)
+    is_long = len(id) >= _SHORTEST_PREFIX
+    return [rule for rule in rules if rule.name == id or (is_long and rule.id.startswith(id))]
 
 
 def headline(events: Sequence[wm.Event]) -> str:
