@@ -1,6 +1,8 @@
 """The bundled plugins pass the suites that anyone's plugin can run."""
 
 # ruff: noqa: RUF012
+import pytest
+
 from wm.testing import LanguageConformance, LinterConformance, StorageConformance
 
 
@@ -8,9 +10,36 @@ class TestSqlite(StorageConformance):
     backend = "sqlite"
 
 
+class TestJsonl(StorageConformance):
+    backend = "jsonl"
+
+
 class TestRuff(LinterConformance):
     linter, path, rule = "ruff", "app.py", "F821"
     clean, fault = "SIZE = 1\n", "TOTAL = nowhere"
+
+
+class TestPylint(LinterConformance):
+    linter, path, rule = "pylint", "app.py", "undefined-variable"
+    clean, fault = '"""An app."""\nSIZE = 1\n', "TOTAL = nowhere"
+
+    @pytest.fixture
+    def linted(self, project):
+        project.write(".pylintrc", "[MAIN]\n")
+        project.open().config.choose("pylint", "trusted", True)
+        return project
+
+
+class TestEslint(LinterConformance):
+    linter, path, rule = "eslint", "app.js", "no-var"
+    clean, fault = "let size = 1;\n", "var total = 2;"
+
+    @pytest.fixture
+    def linted(self, project, node_tool):
+        (project.root / "node_modules").symlink_to(node_tool("eslint").parent)
+        project.write("eslint.config.mjs", "export default [{ rules: { 'no-var': 'error' } }];")
+        project.open().config.choose("eslint", "trusted", True)
+        return project
 
 
 class Shop(LanguageConformance):

@@ -19,12 +19,10 @@ def test_the_line_length_is_a_setting(project):
     assert [violation["rule"] for violation in verdict["violations"]] == ["long-line"]
 
 
-def test_a_file_that_the_user_calls_read_only_is_protected(project):
-    project.write("data[1].lua", "return 1\n")
-    project.correct("data[1].lua", "return 2\n", "return 1\n", "This file is read-only.")
-    [finding] = project.check("data[1].lua", "return 3\n")
-    assert finding.denies
-    assert project.check("data1.lua", "return 3\n") == []
+def test_removing_a_silencing_comment_teaches_a_rule(project):
+    project.correct("a.lua", "size = 1 -- luacheck: ignore", "size = 1")
+    [finding] = project.check("b.lua", "count = 2 -- luacheck: ignore")
+    assert finding.denies and "do not silence it" in finding.description
 
 
 def test_a_release_needs_its_package(project):

@@ -35,9 +35,9 @@ def wm_settings() -> Iterable[wm.Setting]:
 
 @wm.hookimpl
 def wm_learners() -> Iterable[wm.Learner]:
-    from .learner import read_only_files
+    from .learner import silenced_warnings
 
-    yield wm.Learner("example", read_only_files)
+    yield wm.Learner("example", silenced_warnings)
 
 
 @wm.hookimpl
