@@ -7,6 +7,7 @@ import re
 import wm
 from wm_plugins.learners.words import vocabulary
 from wm_plugins.learners.words.bans import Ban
+from wm_plugins.learners.words.modules import is_english
 from wm_plugins.learners.words.phrases import Term
 from wm_plugins.learners.words.surroundings import Surroundings
 
@@ -15,6 +16,8 @@ _PLACEHOLDER = re.compile(r"<[\w-]+>|\.\.\.|…|anything|stuff|things")
 
 
 def command_rules(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
+    if [flag.text for flag in ban.options] == ["--no-verify"] and term.text.endswith("hooks"):
+        term = Term("git")  # "never skip the hooks with --no-verify"
     text = _spelled_for_git(term.text.removeprefix("$ "), ban)
     words = [word for word in text.split() if not _PLACEHOLDER.fullmatch(word)]
     if not words or words[0].startswith("-"):
@@ -47,8 +50,11 @@ def _is_command(words: list[str], term: Term, verb: str, around: Surroundings) -
     is_run = verb == "run" or term.label == "command"
     if term.label not in ("", "command") or verb in ("import", "install", "read"):
         return False
-    if any(word.startswith("-") for word in arguments) or (term.is_code and (is_run or is_known)):
+    if term.is_code and (is_run or is_known):
         return True
+    if any(word.startswith("-") for word in arguments):
+        is_named = is_known or is_run or term.is_code or _is_tool(program, around)
+        return is_named or (arguments[0].startswith("-") and not is_english(program))
     if term.has_article and not term.label and program != "git":
         return False
     if not arguments and is_known:

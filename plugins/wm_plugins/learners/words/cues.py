@@ -53,8 +53,8 @@ TEMPORARY = one_of(r"""
     (?:in|on|for) (?:this|that) (?:function|file|test|method|class|component|script|line|loop)
 """)
 OF_THE_MOMENT = one_of("""
-    already | wait | first | currently | misread | there | (?:is|am|are) (?:down|running|busy)
-    just (?:show|tell|explain|answer|give|read|look)
+    already | wait | first | currently | misread | there | let me | i (?:just )?want to
+    (?:is|am|are) (?:down|busy|(?:still )?[a-z]{3,}ing) | just (?:show|tell|explain|answer|give|look)
 """)
 _TASK_VERB = one_of("""
     add | fix | implement | refactor | write | create | build | update | make(?! sure) | change
@@ -75,7 +75,7 @@ TROUBLE = one_of("""
     denied | 40[13] | for some reason | why | problem | issue | weird | strange | hmm+ | noticed
     turns out | looks like | seems | still | getting | missing | forgot | any idea
 """)
-ACTS_ON_A_FINDING = "(?:can|could) you|so (?:remove|delete|drop|add|(?:you|we|it) can)"
+ACTS_ON_A_FINDING = "(?:can|could) you|(?:so|,) (?:remove|delete|drop|add)|so (?:you|we|it) can"
 
 # Whose words
 
@@ -86,12 +86,19 @@ REPORTED = one_of(r"""
     (?:last|old|previous|other) (?:job|team|company|rule|project|repo) | back (?:then|when|in)
     suppose | supposing | imagine | assume | assuming | pretend | hypothetically | maybe | perhaps
     might | wonder | wondering | thinking | considering | whether | not sure | what if
+    take (?:it|that) back | insisted
 """)
 INTRODUCES_A_QUOTE = one_of(r"""
     was | were | they | their | read | quote | titled? | called | named | option | proposal | idea
     e\.g\. | example | such as | (?<!not )forget | ignore | disregard | error | warning
     translate | rephrase | reword | summari[sz]e | proofread | explain | document
 """)
+INTRODUCES_A_RULE = one_of(rf"""
+    {STANDING} | rules? | notes? | important | things? | fyi | btw | ps | heads up | nit | please
+    also | feedback | guidelines | preferences? | listen | seriously | clear | one more | once more
+    i | you | we | never | do not | avoid | banned | forbidden | off limits | in mind | correction
+""")
+"""Before a colon. Any other label ("Changes:", "Expected:") heads a report or a specification."""
 _TEXT = one_of(r"""
     comment | docstring | readme | docs? | text | message | banner | title | label | line | sentence
     post | tooltip | string | heading | section | rule | check | test | for | \S+\.md
@@ -136,8 +143,9 @@ _IDIOM = one_of(rf"""
 CONDITIONAL = f"{CLAUSE_START}(?!{_IDIOM}){_CONDITION}"
 ALLOWED = r"(?:is|are) (?!not |never )(?:\S+ )?(?:fine|ok|okay|allowed|acceptable|permitted|exempt)"
 EXCEPTION = one_of(f"""
-    unless | except | excepted | (?:only|one|sole|an) exception | exceptions? (?:is|are|for|:)
+    unless | except | excepted | (?:only|one|sole|an|is the) exception | exceptions? (?:is|are|for|:)
     you (?:can|may) use (?:it|them) | (?:it|that|they|those) {ALLOWED} | ask (?:me )?first
     (?<!not )(?:fine|ok|okay|allowed) (?:in|for|when|if)
+    aside | excluding | barring | not counting | i mean (?:on|in|for|when|if)
     without (?:asking|permission|approval|confirmation|explicit)
 """)

@@ -1,4 +1,4 @@
-"""Terms that name a form of syntax, or a comment that switches a check off."""
+"""Terms that name a form of syntax, a decorator, or a comment that switches a check off."""
 
 from __future__ import annotations
 
@@ -26,7 +26,6 @@ _NAMED = {
     r"as any(?: casts)?": _syntax("typescript", "as", next="any"),
     r"loose equality|double equals": _syntax("typescript", "=="),
     r"(?:ts|typescript) enums": _syntax("typescript", "enum"),
-    r"console\.\*": wm.Rule("member", {"names": ["console"]}, language="typescript"),
     r"inline assembly": _syntax("solidity", "assembly"),
     r"using namespace": _syntax("cpp", "using", next="namespace"),
     r"using namespace std;?": wm.Rule(
@@ -39,6 +38,8 @@ _DIRECTIVES = {
     r"type: ?ignore|noqa|(?:pylint|pyright): ?(?:disable|ignore)|pragma: ?no cover": "python",
     r"nolint": "go",
 }
+_NOT_IN_OUTLINES = "localStorage|sessionStorage|__dirname|__filename|dangerouslySetInnerHTML"
+_BEFORE_ANY_STRING_OR_COMMENT = r"""^[^'"`/*#\n]*"""
 _COMMENT_START = r"(?://|/\*|#)\s*"
 
 
@@ -48,7 +49,27 @@ def form_rules(term: Term, ban: Ban, language: str | None, around: Surroundings)
     for pattern, rule in _NAMED.items():
         if any(re.fullmatch(pattern, each) for each in spellings):
             return [rule] if language in (None, rule.language) else []
-    return _comment(term, text) or _keyword(term, text, ban, language, around)
+    return (
+        _comment(term, text)
+        or _spelling(term.text, language)
+        or _keyword(term, text, ban, language, around)
+    )
+
+
+def _spelling(text: str, language: str | None) -> list[wm.Rule]:
+    """What only its text shows: a runtime's global, a decorator, CSS."""
+    if text == "!important":
+        pattern = r":[^;{}\n]*!\s*important"
+        return [wm.Rule("regex", {"pattern": pattern}, scope=("*.css", "*.scss", "*.less"))]
+    if name := re.fullmatch(rf"(console)\.\*|({_NOT_IN_OUTLINES})", text):
+        pattern, language = rf"\b{name[1] or name[2]}[.,)=]", "typescript"
+    elif re.fullmatch(r"@\w[\w.]*", text):
+        pattern = rf"(?<!\w){re.escape(text)}(?![\w.])"
+        language = language or ("java" if text[1].isupper() else "python")
+    else:
+        return []
+    match = {"pattern": _BEFORE_ANY_STRING_OR_COMMENT + pattern}
+    return [wm.Rule("regex", match, language=language)]
 
 
 def _comment(term: Term, text: str) -> list[wm.Rule]:

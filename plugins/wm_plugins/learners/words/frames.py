@@ -15,7 +15,7 @@ from wm_plugins.learners.words.bans import (
     take_verb,
 )
 from wm_plugins.learners.words.phrases import Term, take_places, take_term, take_terms
-from wm_plugins.learners.words.sentences import BREAK, Cursor, Word, one_of, says
+from wm_plugins.learners.words.sentences import BREAK, CODE, Cursor, Word, one_of, says
 from wm_plugins.learners.words.surroundings import Surroundings
 
 _MUST_NOT = one_of("""
@@ -24,17 +24,18 @@ _MUST_NOT = one_of("""
 """)
 _OPENERS: dict[Force, str] = {
     "firm": one_of(rf"""
-        (?:(?:you|we|claude|agents?) )?{_MUST_NOT} | (?:let us )?never(?: , ever)?(?: to)?
+        (?:you|we|claude|agents?) {_MUST_NOT} | (?:let us )?never(?: , ever)?(?: to)?
         (?:under no circumstances|on no account)(?: (?:should|may|must|are|do) (?:you|we)(?: to)?)?
         (?:nobody|no one) (?:should|may|must|is allowed to) | do not (?:you )?ever | no more
         (?:stop|quit)(?= \S+ing ) | (?:i|we) (?:never|do not ever) want(?: you)?(?: to)?
-        it is (?:forbidden|not allowed) to
+        it is (?:forbidden|not allowed) to | do not , (?:ever|under any circumstances) ,
+        there (?:should|must) (?:be no|never be|not be)
     """),
     "habit": "we (?:never|do not(?: ever)?|no longer|avoid)(?! want| have| see| need)",
     "plain": one_of("""
         try (?:not to|to avoid|to not) | prefer not to | (?:always )?avoid | refrain from
         (?:i|we) would (?:rather|prefer) (?:you |we )?(?:did |do )?not(?: to)? | not to | let us not
-        (?:i|we) do not want(?: you)?(?: to)? | do not
+        (?:i|we) do not want(?: you)?(?: to)? | do not | (?:must|should) (?:not|never)
     """),
     "terse": "no",
 }
@@ -79,7 +80,7 @@ def _negated(cursor: Cursor, around: Surroundings) -> list[Ban]:
     """Never use X in Y."""
     for force, pattern in _OPENERS.items():
         if opener := cursor.take(pattern):
-            verb = "use" if says("want|avoid", opener) else ""
+            verb = "use" if says("want|avoid|there", opener) else ""
             return _predicates(cursor, Ban(force, verb), around)
     return []
 
@@ -92,10 +93,10 @@ def _idiom(cursor: Cursor, around: Surroundings) -> list[Ban]:
         return [take_objects(cursor, Ban("plain", "ban"), around)]
     if cursor.take("(?:i am|we are) banning|we (?:have )?(?:ban|banned|forbid)"):
         return [take_objects(cursor, Ban("firm", "ban"), around)]
-    if not cursor.take("(?:always )?(?:keep|leave)"):
+    if not cursor.take("(?:always )?(?:keep|leave|treat|consider)"):
         return []
     terms = take_terms(cursor)
-    if cursor.take("alone|untouched"):
+    if cursor.take("alone|untouched|(?:as )?(?:read-only|read only|off limits|frozen)"):
         return [take_details(cursor, Ban("plain", "edit", terms), around)]
     places = take_places(cursor, around) if cursor.take("out of") else []
     return [take_details(cursor, Ban("plain", "use", terms, places), around)] if places else []
@@ -198,6 +199,8 @@ def _argument_required(cursor: Cursor, around: Surroundings) -> list[Ban]:
         if cursor.take("to|on|in|with|for|when (?:calling|using|you call|you use)"):
             cursor.take(_EVERY_CALL)
             ban.terms = take_terms(cursor)
+        elif cursor.sees("an?"):  # "always give X a timeout"
+            ban.terms, ban.options = ban.options, take_terms(cursor)
     else:
         needs = f"(?:must(?: always)?|should always|has to|have to) (?:{_GIVES}|be called with)"
         needs += "|always (?:needs?|gets?|takes?)"
@@ -218,7 +221,8 @@ def _predicates(cursor: Cursor, subject: Ban, around: Surroundings) -> list[Ban]
         subject.places = take_places(cursor, around)
         if not subject.places:
             return []
-    if cursor.take("with"):  # "run it with make, never with pytest"
+    if preposition := cursor.take("with|from"):  # "run it with make, never with pytest"
+        subject.verb = "import" if preposition == "from" and cursor.sees(CODE) else ""
         return [take_objects(cursor, subject, around)]
     tells_a_fact = "mind|calls|imports|use[sd]|runs|(?:import|call|edit|touch|install|pass|add)ed"
     if subject.force != "terse" and cursor.sees(tells_a_fact):

@@ -64,9 +64,10 @@ def setting_of(leads: Sequence[str], around: Surroundings, *, is_in_file: bool) 
 def under(lead: Sequence[Word], outer: Setting, around: Surroundings) -> Setting:
     text = plain(lead)
     places = _places(lead, around)
-    void = f"{cues.REPORTED}|{_NOT_RULES}"
+    is_void = says(cues.REPORTED, text) or says(_NOT_RULES, text)
     if not outer.is_in_file:
-        void += f"|{cues.INTRODUCES_A_QUOTE}|{cues.ASKS_FOR_TEXT}|{cues.TEMPORARY}"
+        voids = (cues.INTRODUCES_A_QUOTE, cues.ASKS_FOR_TEXT, cues.TEMPORARY)
+        is_void |= any(says(each, text) for each in voids) or not heads_rules(text)
     is_conditional = says(_PROCEDURE, text) or (says(cues.CONDITIONAL, text) and not places)
     is_general = says(_GENERAL, text) and not says(_A_PART, text)
     return Setting(
@@ -74,10 +75,15 @@ def under(lead: Sequence[Word], outer: Setting, around: Surroundings) -> Setting
         f"{outer.text} {text}",
         _prefix(text),
         (*outer.places, *places),
-        outer.is_void or says(void, text),
+        outer.is_void or is_void,
         outer.is_conditional or is_conditional,
         outer.is_topical or (outer.is_in_file and not is_general and not places),
     )
+
+
+def heads_rules(label: str) -> bool:
+    """Whether what a prompt has after this label and a colon can be the user's own rule."""
+    return says(rf"{cues.INTRODUCES_A_RULE}|\S+/|tests", label)
 
 
 def _places(lead: Sequence[Word], around: Surroundings) -> list[Place]:

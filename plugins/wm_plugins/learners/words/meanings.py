@@ -20,7 +20,8 @@ def rules_for(term: Term, ban: Ban, language: str | None, around: Surroundings) 
         return [] if ban.options else _what_was_proposed(term, ban, around)
     if ban.verb == "other":
         return []
-    is_path = is_file_name(term.text) or term.text.endswith("/") or term.label in ("folder", "file")
+    is_file = is_file_name(term.text) and term.text.lower()[:-3] not in vocabulary.MODULES
+    is_path = is_file or term.text.endswith("/") or term.label in ("folder", "file")
     if ban.verb == "edit" or (ban.verb == "ban" and ban.force != "verdict" and is_path):
         return _path(term, around)
     if ban.verb == "require" or not all(x.text.startswith("-") for x in ban.options):

@@ -21,8 +21,7 @@ def module_rules(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
     text = term.text.strip("<>").replace("::", ".").removesuffix(".*")
     is_local = term.label == "folder" or re.match(r"\.?/|src/|.*[/*]$", text)
     if ban.verb == "import" and (is_local or around.has_folder(text) or around.has_file(text)):
-        pattern = path_of(term, around)
-        return [wm.Rule("import", {"paths": [pattern]})] if pattern else []
+        return _layer(term, around)
     text = (
         re.sub(r"(?i)^(\w+)\.js$", r"\1", text) if text[:-3].lower() in vocabulary.MODULES else text
     )
@@ -34,14 +33,25 @@ def module_rules(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
     name = text if term.is_code or re.search(r"[./]", text) else text.lower()
     if ban.verb == "install":
         return [wm.Rule("command", {"words": [*vocabulary.INSTALLERS, name]})]
-    return [wm.Rule("import", {"modules": [name]})]
+    exact = {"exact": True} if name in vocabulary.HAS_UNRELATED_SUBMODULES else {}
+    return [wm.Rule("import", {"modules": [name], **exact})]
+
+
+def _layer(term: Term, around: Surroundings) -> list[wm.Rule]:
+    pattern = path_of(term, around)
+    if pattern is None:
+        return []
+    match = {"paths": [pattern]}
+    if re.fullmatch(r"[\w/]+", pattern) and not around.has_folder(pattern):
+        match["modules"] = [pattern.strip("/")]  # no import leads into a folder that is yet to come
+    return [wm.Rule("import", match)]
 
 
 def is_package(term: Term, ban: Ban, around: Surroundings) -> bool:
     name = term.text.lower()
     if term.label not in ("", "module") or (term.has_article and not (term.is_code or term.label)):
         return False
-    if name in vocabulary.MODULES or name.startswith("@") or _JAVA_PACKAGE.fullmatch(name):
+    if name in vocabulary.MODULES or re.match(r"@[\w-]*/", name) or _JAVA_PACKAGE.fullmatch(name):
         return True
     if term.label or ban.verb == "import":
         return term.is_code or "_" in name or not is_english(name) or around.depends_on(name)
@@ -53,7 +63,7 @@ def is_package(term: Term, ban: Ban, around: Surroundings) -> bool:
     if name in vocabulary.ORDINARY or re.search(r"^\d|[._]", name) or term.text.isupper():
         return False
     has_rival = ban.instead is not None and not is_english(ban.instead.text.lower())
-    if not ban.verb and not has_rival:
+    if not ban.verb and not has_rival and not (ban.force == "terse" and ban.places):
         return False  # "never X" may as well be English, with a verb that is not known here
     return term.is_code or (has_rival and "-" in name) or not is_english(name.rpartition("-")[2])
 

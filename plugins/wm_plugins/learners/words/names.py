@@ -37,7 +37,10 @@ def name_rules(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
     if name["new"] and name["call"] == "()":
         match = {**match, "arity": 0}  # `new Date()` is the clock, and `new Date(text)` is not
     language = vocabulary.METHODS.get(bare) if name["dot"] else _KNOWN.get(bare)
-    return [wm.Rule("call" if is_called else "member", match, language=language)]
+    rules = [wm.Rule("call" if is_called else "member", match, language=language)]
+    if not is_called and around.is_standard_submodule(bare):
+        rules.append(wm.Rule("import", {"modules": [bare]}, language="python"))
+    return rules
 
 
 def argument_rules(term: Term, ban: Ban) -> list[wm.Rule]:

@@ -25,7 +25,7 @@ _ENDS_A_TERM = one_of(rf"""
 """)
 _EMPTY_ADJECTIVE = one_of(f"""
     (?:plain|raw|built-?in|direct|stray|damn|fucking)(?= ) | bare(?! except)
-    (?:naked|global|native|new|more|deprecated|legacy)(?= {CODE})
+    (?:naked|global|native|new|more|deprecated|legacy|stdlib|standard)(?= {CODE})
 """)
 _LABELS = {
     "module": "packages?|librar(?:y|ies)|libs?|modules?|crates?|dependency|imports?",
@@ -148,7 +148,11 @@ def _take_place(cursor: Cursor, around: Surroundings) -> Place | None:
         cursor.take("code|files?|sources?|side")
         return Place(language=vocabulary.LANGUAGES[name])
     cursor.position = start
-    term = take_term(cursor)
+    if cursor.sees(rf"(?:\S*/\S*|{CODE}) {vocabulary.ANY_VERB}"):  # "don't let ui/ import X"
+        term: Term | None = Term(cursor.words[start].text)
+        cursor.position += 1
+    else:
+        term = take_term(cursor)
     pattern = term and path_of(term, around)
     return Place((pattern,)) if pattern else None
 

@@ -92,7 +92,7 @@ def _fitted(
 ) -> wm.Rule:
     if _is_about_code(rule):
         language = limits.language or rule.language or around.language
-        rule = rule._replace(language=language, scope=limits.scope)
+        rule = rule._replace(language=language, scope=limits.scope or rule.scope)
         may_be_narrower = limits.is_topical
     else:  # "No Docker" under the heading "Unit tests"
         is_a_remark = ban.force == "terse" and not ban.instead

@@ -7,6 +7,7 @@ import re
 from wm_plugins.learners.words import cues
 from wm_plugins.learners.words.bans import Ban
 from wm_plugins.learners.words.context import Context, joined
+from wm_plugins.learners.words.leads import heads_rules
 from wm_plugins.learners.words.sentences import BREAK, CODE, is_all, plain, says
 
 _BARE_PREFERENCE = (
@@ -30,6 +31,7 @@ def is_disowned(ban: Ban, context: Context) -> bool:
     return (
         says(cues.REPORTED, before)
         or (before.endswith((":", " and")) and says(introduces, before))
+        or (":" in before.split() and not heads_rules(before.rpartition(":")[0]))
         or says(cues.WITHDRAWN, after)
     )
 
@@ -85,14 +87,16 @@ def is_meant_to_last(ban: Ban, context: Context) -> bool:
         return says("here|this (?:repo|project|codebase)", text)
     if says(cues.STANDING, text) or (ban.force == "habit" and ban.verb in ("use", "")):
         return True
-    if says(cues.OF_THE_MOMENT, text):
-        return False
     has_trouble = says(cues.TROUBLE, context.whole)
     if ban.force in ("habit", "verdict"):
-        return not has_trouble and not (ban.force == "habit" and says("so", text))
+        return not (
+            has_trouble or says(cues.OF_THE_MOMENT, text) or says("so (?!use|please)\\S+", text)
+        )
     if says(cues.LASTING_REASON, context.nearby):
         return True
-    return not says(cues.TASK, context.whole) and not (ban.force == "terse" and has_trouble)
+    if says(cues.OF_THE_MOMENT, context.nearby) or says(cues.TASK, context.whole):
+        return False
+    return not (ban.force == "terse" and has_trouble)
 
 
 def is_said_in_passing(ban: Ban, context: Context) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
+import sys
 from functools import cached_property
 
 import wm
@@ -48,6 +49,14 @@ class Surroundings:
 
     def depends_on(self, name: str) -> bool:
         return name.lower() in self._dependencies
+
+    def is_standard_submodule(self, name: str) -> bool:
+        """Such as Python's `os.path`."""
+        python = self._project.languages.of("any.py")
+        package, _, inner = name.partition(".")
+        if python is None or not inner or package not in sys.stdlib_module_names:
+            return False
+        return bool(wm.found(self._project.code().resolver(python).modules_named(name)))
 
     def is_program(self, name: str) -> bool:
         return bool(re.fullmatch(r"[\w.-]+", name) and shutil.which(name))

@@ -26,7 +26,7 @@ VERBS = {
     """),
     "import": one_of("""
         import(?:s|ed|ing)?(?: anything| directly)?(?: from| of)? | requir(?:e|ing)(?= )
-        depend(?:ing)? on | (?:bring|pull)(?:ing)? in | includ(?:e|ing)(?= ) | reach into
+        depend(?:ing)? on | (?:bring|pull)(?:ing)? in | #?includ(?:e|ing)(?= ) | reach into
     """),
     "install": "install(?:ed|ing)?",
     "add": "(?:re-?)?add(?:ed|ing)?|(?:re)?introduc(?:e|ed|ing)",
@@ -37,6 +37,7 @@ VERBS = {
         use of | us(?:e|ed|ing) | reach(?:ing)? for | rely(?:ing)? on | resort to | writ(?:e|ing)
         put(?:ting)? | leav(?:e|ing) | see | do(?:ing)? | allow | contain | have | declare
         cast(?:ing)?(?: with| to)? | suggest(?:ing)? | fall back (?:to|on)
+        (?:skip|bypass)(?:p?ing)?(?= (?:\\S+ ){0,2}hooks (?:with|using) )
     """),
     "read": "read(?:ing)?|access(?:ed|ing)?",
     "other": "delet(?:e|ed|ing)|remov(?:e|ed|ing)|creat(?:e|ed|ing)|renam(?:e|ed|ing)|move",
@@ -122,6 +123,8 @@ MODULES = _set("""
     httpx lodash numpy pathlib unittest argparse
 """)
 """Well-known ones, above all those whose shape would not tell them from English."""
+HAS_UNRELATED_SUBMODULES = _set("log io net math")
+"""As Go's `log/slog` is no part of `log`."""
 ORDINARY = _set("""
     cache magic global state jargon slang emoji regex shell code data memory network internet prod
     main master root force class sql orm css html json yaml xml ai llm float null nil none undefined
