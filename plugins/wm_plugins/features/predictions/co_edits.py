@@ -41,8 +41,8 @@ class Signs(NamedTuple):
     constant: float = 1
 
 
-# Log-odds, from a logistic regression: see benchmarks/predictions.py.
-WEIGHTS = Signs(3.6, 1.7, 2.8, 1.3, 0.4, 0.2, -5.2)
+# Log-odds, from a logistic regression: see benchmarks/fit_predictions.py.
+WEIGHTS = Signs(3.68, 1.16, 2.81, 1.43, 0.47, 0.52, -4.78)
 
 
 class Partner(NamedTuple):

@@ -18,6 +18,7 @@ from .past import commits_of
 
 _HALF_LIFE = 400
 _USUAL_FILES = 4
+_USUAL_BYTES = 2000
 _USUAL_FIX_RATE = 0.2
 _DOUBT = 30
 """As many ordinary commits as a young history is padded with."""
@@ -38,9 +39,9 @@ class Signs(NamedTuple):
     violations: float
 
 
-# Log-odds, from a logistic regression: see benchmarks/predictions.py. Git holds no failures or
+# Log-odds, from a logistic regression: see benchmarks/fit_predictions.py. Git holds no failures or
 # violations to fit the last two on, so a failure is set to count as a fix, a violation as half.
-WEIGHTS = Signs(0.39, 0.31, 0.76, 0.12, 1.96, -3.73, 0.5, 0.25)
+WEIGHTS = Signs(0.63, 0.32, 0.39, 0.06, 0.39, -4.87, 0.32, 0.16)
 
 
 class Risk(NamedTuple):
@@ -109,7 +110,8 @@ def risk_of(
     signs = Signs(
         churn=math.log(0.1 + _pace(own, len(commits))),
         fixes=math.log1p(_pace(fixes, len(commits)) + recorded),
-        size=math.log(200 + size),
+        # A large image or lock file is no likelier to be wrong than a small one.
+        size=math.log(200 + size if project.languages.of(path) else _USUAL_BYTES),
         fan_in=math.log1p(fan_in or 0),
         fix_rate=math.log(_fix_rate(commits[:_HALF_LIFE])),
         constant=1,

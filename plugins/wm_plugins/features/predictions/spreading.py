@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .graph import Graph
 from .linking import Node, is_constructor, is_operator
 
-_MAX_DISTANCE = 12
+_MAX_DISTANCE = 20
 _MAX_STEPS = 4000
 # A resolved use is one step long. These are the lengths of looser connections.
 _IMPORT = 2
