@@ -1,6 +1,5 @@
 """The bundled plugins pass the suites that anyone's plugin can run."""
 
-# ruff: noqa: RUF012
 import pytest
 
 from wm.testing import LanguageConformance, LinterConformance, StorageConformance

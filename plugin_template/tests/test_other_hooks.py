@@ -1,6 +1,3 @@
-import pytest
-
-import wm
 from wm.testing import LinterConformance, StorageConformance
 
 
@@ -26,6 +23,6 @@ def test_removing_a_silencing_comment_teaches_a_rule(project):
 
 
 def test_a_release_needs_its_package(project):
-    with pytest.raises(wm.WmError, match="package"):
-        project.tool("assert_situation", verb="release", roles={})
-    project.tool("assert_situation", verb="release", roles={"package": {"id": "cart", "axis": "O"}})
+    assert "needs package" in project.tool("assert_situation", verb="release", roles={})["error"]
+    package = {"id": "cart", "axis": "O"}
+    assert project.tool("assert_situation", verb="release", roles={"package": package})["ok"]
