@@ -1,5 +1,6 @@
 """Changes that leave code's meaning alone: renaming its locals, and laying it out anew."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -52,16 +53,25 @@ def is_function(node):
     return node.is_named and bool(FUNCTION.match(node.type))
 
 
-def code_of(path, text):
-    """What is left without comments, docstrings and layout."""
+def differ_in_code(path, *texts):
+    """In more than comments, docstrings and layout."""
+    sources = [text.encode() for text in texts]
+    same_start = len(os.path.commonprefix(sources))
+    same_end = len(os.path.commonprefix([source[same_start:][::-1] for source in sources]))
 
-    def is_prose(node):
-        is_docstring = node.type == "string" and node.parent.type in ("block", "module")
-        return "comment" in node.type or is_docstring
+    def code_of(text):
+        end = len(text.encode()) - same_end
 
-    nodes = walk(parse(path, text), lambda node: is_prose(node) or node.type == "string")
-    leaves = (x for x in nodes if not is_prose(x) and (not x.children or x.type == "string"))
-    return [x.text.replace(b"'", b'"') for x in leaves if x.text.strip(b"(),;\n")]
+        def is_skipped(node):
+            is_docstring = node.type == "string" and node.parent.type in ("block", "module")
+            is_far = node.end_byte < same_start or node.start_byte > end
+            return is_far or is_docstring or "comment" in node.type
+
+        nodes = walk(parse(path, text), lambda node: is_skipped(node) or node.type == "string")
+        leaves = (x for x in nodes if not is_skipped(x) and (not x.children or x.type == "string"))
+        return [x.text.replace(b"'", b'"') for x in leaves if x.text.strip(b"(),;\n")]
+
+    return code_of(texts[0]) != code_of(texts[1])
 
 
 def bound_in(function):
@@ -116,4 +126,23 @@ def reformatted(path, text):
     commas = [x for x in walk(parse(path, text)) if x.type == "," and "argument" in x.parent.type]
     for comma in reversed(commas):
         source[comma.end_byte : comma.end_byte] = b"\n\t\t\t"
+    return source.decode()
+
+
+def rewritten(path, text):
+    """With a new statement before every third one, so that little keeps its surroundings."""
+    source = bytearray(text.encode())
+    call = b'trace("step")' + (b"" if grammar_of(path) in ("python", "go") else b";")
+    blocks = ("block", "statement_block", "statement_list", "compound_statement")
+    functions = filter(is_function, walk(parse(path, text), is_function))
+    statements = [
+        node
+        for function in functions
+        for node in walk(function)
+        if node.parent.type in blocks and node.is_named and node.type not in (*blocks, "string")
+    ]
+    for node in statements[::3][::-1]:
+        indentation = source[node.start_byte - node.start_point[1] : node.start_byte]
+        if not indentation.strip():
+            source[node.start_byte : node.start_byte] = call + b"\n" + indentation
     return source.decode()

@@ -11,16 +11,22 @@ import argparse
 import re
 import subprocess
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import wm
 from clones import cloned, git
 from common import share
-from disguises import code_of, grammar_of, reformatted, renamed
+from disguises import differ_in_code, grammar_of, reformatted, renamed, rewritten
 from wm_plugins.features import regressions
 
 NOT_PRODUCT = re.compile(r"(?i)(?:^|[/._-])(?:tests?|docs?|examples?|spec|vendor)[/._-]|__tests__")
-DISGUISES = {"plain": lambda path, text: text, "renamed": renamed, "reformatted": reformatted}
+DISGUISES = {
+    "plain": lambda path, text: text,
+    "renamed": renamed,
+    "reformatted": reformatted,
+    "rewritten": rewritten,
+}
 
 
 def flagged(project, path, after):
@@ -47,8 +53,7 @@ def real_fixes(root):
                 path
                 for path in modified(root, commit)
                 if not NOT_PRODUCT.search(path)
-                and code_of(path, text_at(root, commit, path))
-                != code_of(path, text_at(root, f"{commit}^", path))
+                and differ_in_code(path, *(text_at(root, commit + x, path) for x in ("", "^")))
             ]
             if paths:
                 yield commit, subject, paths
@@ -80,18 +85,18 @@ def undo(project, counts, label, texts, subject, show):
 
 def undo_fixes(project, limit, show):
     root, counts = project.root, Counter()
-    fixes, tip = list(real_fixes(root)), git(root, "rev-parse", "HEAD").strip()
+    fixes, tip = list(islice(real_fixes(root), limit)), git(root, "rev-parse", "HEAD").strip()
     for commit, subject, paths in fixes:
         texts = {path: reversed_today(root, commit, path) for path in paths}
-        if None not in texts.values() and counts["today", "plain", "all"] < limit:
+        if None not in texts.values():
             undo(project, counts, "today", texts, f"{commit[:8]} {subject}", show)
     for path in sorted({x for _, _, paths in fixes for x in paths if (root / x).exists()}):
-        for disguise in (renamed, reformatted):
+        for disguise in (renamed, reformatted, rewritten):
             found = flagged(project, path, disguise(path, project.read(path)))
             counts.update({"harmless": 1, "alarms": bool(found)})
             if show:
                 print(*(f"false alarm ({disguise.__name__}): {x}\n" for x in found), end="")
-    for commit, subject, paths in fixes[:limit]:
+    for commit, subject, paths in fixes:
         git(root, "checkout", "-q", commit)
         texts = {path: text_at(root, f"{commit}^", path) for path in paths}
         undo(project, counts, "at once", texts, f"{commit[:8]} {subject}", show)
@@ -100,7 +105,7 @@ def undo_fixes(project, limit, show):
         for name in DISGUISES:
             whole, found, denied = (counts[label, name, x] for x in ("all", "flagged", "denied"))
             print(f"Undone {label}, {name}: {share(found, whole)} flagged, {denied} denied")
-    print(f"Renamed or reformatted alone: {share(counts['alarms'], counts['harmless'])} flagged")
+    print(f"The disguises alone: {share(counts['alarms'], counts['harmless'])} flagged")
 
 
 def replay(project, count, back, show):

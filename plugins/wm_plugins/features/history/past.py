@@ -42,7 +42,7 @@ def look_back(log: Log, name: str | None, as_of: str) -> Past:
         return Past(None, f"this clone lacks the files of that time ({error})", commit, time)
     if found:
         return Past(True, "", commit, time, tuple(found))
-    return Past(None if doubt else False, doubt or f"nothing was named `{name}`", commit, time)
+    return Past(None if doubt else False, doubt or f"the project had no `{name}`", commit, time)
 
 
 def _moment(project: wm.Project, head: str | None, as_of: str) -> tuple[str | None, str]:

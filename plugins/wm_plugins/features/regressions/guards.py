@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import wm
 from wm_plugins.features.regressions.aligning import Pair, changed_pairs
 from wm_plugins.features.regressions.differing import Difference
-from wm_plugins.features.regressions.tokens import LITERAL, LOCAL, is_local, is_word
+from wm_plugins.features.regressions.pruning import pruned
+from wm_plugins.features.regressions.tokens import LITERAL, LOCAL, is_local
 from wm_plugins.features.regressions.units import IMPORTS, File, Unit
 
 CONTEXT = 12
@@ -47,17 +49,18 @@ def _mostly_in(tokens: set[str], text: str) -> bool:
 
 
 def guards_for(project: wm.Project, change: wm.Change) -> list[Guard]:
-    before, after = (File(project, change.path, text) for text in (change.before, change.after))
+    words = set(re.findall(r"[\w$]+", change.before or ""))
+    before, after = (File(project, change.path, text) for text in pruned(project, change)[1:])
     # Seen from the fixed version, so that locals have the names that they keep.
     pairs = changed_pairs([(after, before)])[0]
-    return [x for pair in pairs if not _is_test(pair.before.name) for x in _guards(pair, before)]
+    return [x for pair in pairs if not _is_test(pair.before.name) for x in _guards(pair, words)]
 
 
 def _is_test(name: str) -> bool:
     return any(part in ("test", "tests") for part in name.split(".")[:-1])
 
 
-def _guards(pair: Pair, broken_file: File) -> Iterator[Guard]:
+def _guards(pair: Pair, old_words: set[str]) -> Iterator[Guard]:
     fixed, broken = pair.before, pair.after
     is_essential = not (fixed.is_absent or broken.is_absent or fixed.name == IMPORTS)
     hunks = [*_joined(pair.differences), *pair.differences]
@@ -67,9 +70,7 @@ def _guards(pair: Pair, broken_file: File) -> Iterator[Guard]:
         if len(new) + len(old) > _MAX_TOKENS:
             continue
         needs = {
-            x
-            for x in set(new) - set(old)
-            if (x in broken.names if is_local(x) else is_word(x) and x in broken_file.defined)
+            x for x in set(new) - set(old) if x in (broken.names if is_local(x) else old_words)
         }
         left, right = fixed.tokens[max(start - CONTEXT, 0) : start], fixed.tokens[end:][:CONTEXT]
         yield Guard(fixed.name, left, old, new, right, sorted(needs), is_essential)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from wm_plugins.features.regressions.guards import Guard
 from wm_plugins.features.regressions.locating import find_in, is_home, locate
 from wm_plugins.features.regressions.tokens import is_local
 from wm_plugins.features.regressions.undoing import Undone, has_gained, is_replaced, undone
-from wm_plugins.features.regressions.units import File, file_of, saved_text
+from wm_plugins.features.regressions.units import File, file_of, saved_text, short_name
 
 _RECENT_FILES = 20
 _QUOTED = 160
@@ -37,7 +38,9 @@ class Review:
         change, before = self._changes[number], self._files[number][0]
         cases = [case for guard in guards for case in self._cases(guard, entry, number)]
         if any(case.guard.is_essential for case in cases):
-            standing = [x for x in cases if x.guard.is_essential and self._stands(x, cases, number)]
+            standing = [
+                x for x in cases if x.guard.is_essential and self._stands(x, cases, number, entry)
+            ]
         elif cases and self._is_plain_reversal(cases, guards, number):
             standing = [case for case in cases if not self._has_moved(case)]
         else:
@@ -73,14 +76,31 @@ class Review:
             return False
         return all(any(x.pair is pair for x in cases) for pair in self._pairs[number])
 
-    def _stands(self, case: Undone, cases: list[Undone], number: int) -> bool:
+    def _stands(self, case: Undone, cases: list[Undone], number: int, entry: Entry) -> bool:
+        return not (
+            self._has_lost_its_purpose(case, number)
+            or is_replaced(case, cases, self._all_pairs)
+            or self._has_moved(case)
+            or self._serves_deleted_code(case, entry)
+        )
+
+    def _has_lost_its_purpose(self, case: Undone, number: int) -> bool:
+        """Whether a name that the fix was about leaves the file with it."""
         before, after = self._files[number]
-        for name in (case.site.renamed.get(x, x) for x in case.guard.needs):
-            if is_local(name) and name not in case.pair.after.names:
-                return False
-            if name in before.defined and name not in after.defined:
-                return False
-        return not is_replaced(case, cases, self._all_pairs) and not self._has_moved(case)
+        gone = {x for x in case.pair.before.names - case.pair.after.names if is_local(x)}
+        gone |= before.defined - after.defined
+        if not case.guard.old:
+            gone |= before.imported - after.imported
+        return any(case.site.renamed.get(name, name) in gone for name in case.guard.needs)
+
+    def _serves_deleted_code(self, case: Undone, entry: Entry) -> bool:
+        """Whether the fix uses a definition that is being deleted, and that it did not bring."""
+        pairs = (*self._all_pairs, *self._uncommitted)
+        deleted = {short_name(x.before.name) for x in pairs if x.after.is_absent}
+        used = deleted.intersection(case.guard.new) - set(case.guard.old)
+        files = (x for x in self._known.entries if used and x.id == entry.id)
+        brought = (x for file in files for x in file.guards() if not x.is_essential)
+        return bool(used - {short_name(guard.unit) for guard in brought})
 
     def _has_moved(self, case: Undone) -> bool:
         """To other code in this change, or in an earlier edit that is not yet committed."""
@@ -130,7 +150,7 @@ class Review:
 def _modified(project: wm.Project, path: str) -> float:
     with suppress(OSError):
         return os.lstat(f"{project.root}/{path}").st_mtime
-    return 0
+    return math.inf  # deleted since the last commit
 
 
 def _finding(case: Undone, entry: Entry, before: File) -> wm.Finding:

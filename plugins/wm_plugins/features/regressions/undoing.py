@@ -29,6 +29,8 @@ _CHECKING = re.compile(
 )
 _LOGGING = re.compile(r"(?i)print|^log|^(?:debug|info|warn\w*|trace|error)f?$")
 _MOSTLY = 0.7
+_LONG = 8
+_NEARBY = 20
 
 
 class Undone(NamedTuple):
@@ -52,21 +54,29 @@ def undone(guard: Guard, site: Site, pair: Pair) -> Undone | None:
     before, after = pair.before, pair.after
     if after.is_absent and guard.is_essential:
         return None
-    width = NEIGHBOURS if not (guard.old and guard.new) else 2 if len(guard.old) < 8 else 1
-    left = before.tokens[max(site.start - width, 0) : site.start]
-    new, right = before.tokens[site.start : site.end], before.tokens[site.end : site.end + width]
+    new = before.tokens[site.start : site.end]
     old = [site.renamed.get(token, token) for token in guard.old]
-    fixed, broken = [*left, *new, *right], [*left, *old, *right]
-    places = occurrences(broken, after)
-    is_back = len(places) > len(occurrences(broken, before))
-    # Code that is put back may begin like the code after it, so that `fixed` still matches.
-    if is_back and (not new or _has_fewer(fixed, pair)):
-        start = min(places, key=lambda at: abs(at - site.start)) + len(left)
-        return Undone(guard, site, pair, range(start, start + len(old)))
-    is_check = not old and len(new) >= 4 and new[0] in ("if", "assert", "require")
-    if is_check and _is_dropped(site, pair):
+    for to_left, to_right in _context_widths(guard):
+        left = before.tokens[max(site.start - to_left, 0) : site.start]
+        right = before.tokens[site.end : site.end + to_right]
+        places = occurrences([*left, *old, *right], after)
+        is_back = len(places) > len(occurrences([*left, *old, *right], before))
+        # Code that is put back may begin like the code after it, so that the fix seems to stay.
+        if is_back and (not new or _has_fewer([*left, *new, *right], pair)):
+            start = min(places, key=lambda at: abs(at - site.start)) + len(left)
+            return Undone(guard, site, pair, range(start, start + len(old)))
+    if guard.is_essential and not old and _is_dropped(site, pair):
         return Undone(guard, site, pair, None)
     return None
+
+
+def _context_widths(guard: Guard) -> Sequence[tuple[int, int]]:
+    """How much must be unchanged to the left and right. Longer old code needs less to be sure."""
+    if len(guard.old) >= _LONG:
+        return ((1, 1), (0, 2), (2, 0))
+    if guard.old and guard.new:
+        return ((2, 2), (1, 3), (3, 1))
+    return ((NEIGHBOURS, NEIGHBOURS), (1, 5), (5, 1))
 
 
 def _has_fewer(pattern: Sequence[str], pair: Pair) -> bool:
@@ -74,14 +84,21 @@ def _has_fewer(pattern: Sequence[str], pair: Pair) -> bool:
 
 
 def _is_dropped(site: Site, pair: Pair) -> bool:
-    """A check is gone, while what it looked at and the code that it protected are still there."""
+    """A statement is gone, while what it looked at and the code after it are still there."""
     before, after = pair.before, pair.after
-    check = before.tokens[site.start : site.end]
-    if not _has_fewer(check, pair):
+    fix = before.tokens[site.start : site.end]
+    is_statement = len(fix) >= 4 and before.lines[site.start - 1] != before.lines[site.start]
+    if not is_statement or not _has_fewer(fix, pair):
         return False
-    if (Counter(_kept(site, pair)) & Counter(check)).total() >= _MOSTLY * len(check):
+    if (Counter(_kept(site, pair)) & Counter(fix)).total() >= _MOSTLY * len(fix):
         return False
-    protected = set(filter(_is_name, before.tokens[site.end : site.end + 20]))
+    # What any other statement did may be done in too many ways, unless nothing has its words.
+    words = {x for x in fix if _is_name(x) and not is_local(x)}
+    lost = Counter(before.tokens) - Counter(after.tokens)
+    if fix[0] not in ("if", "assert", "require") and not (words and words <= lost.keys()):
+        return False
+    protected = set(filter(_is_name, before.tokens[site.end : site.end + _NEARBY]))
+    protected = protected or set(filter(_is_name, before.tokens[: site.start][-_NEARBY:]))
     subjects = _subjects(site)
     is_used = any(after.tokens.count(x) > is_local(x) for x in subjects)
     return is_used and len(protected & after.names) >= _MOSTLY * len(protected) > 0

@@ -54,6 +54,7 @@ class File:
         self.lines = (text or "").split("\n")
         self.defined: set[str] = set()
         """The names that it defines, without locals."""
+        self.imported: set[str] = set()
         self._owners = [""] * (len(self.lines) + 2)
         self._locals: dict[str, set[str]] = {}
         self._units: dict[str, Unit] = {}
@@ -101,9 +102,10 @@ class File:
 
     def _assign_lines(self, source: wm.Source) -> None:
         symbols = sorted(source.symbols(), key=lambda symbol: symbol.definition.line)
+        imports = [x for x in source.definitions if x.kind in ("import", "wildcard")]
         self.defined = {symbol.name for symbol in symbols}
-        imports = [x.line for x in source.definitions if x.kind in ("import", "wildcard")]
-        names = dict.fromkeys(imports, IMPORTS)
+        self.imported = {x.name for x in imports}
+        names = {x.line: IMPORTS for x in imports}
         names.update({x.definition.line: x.qualified_name for x in reversed(symbols)})
         starts = sorted(names)
         for first, last in self._top_level():
