@@ -2,6 +2,7 @@ import pytest
 from modelling import Model
 
 import wm
+from wm.kit import FixBook
 
 CALC = "def half(n):\n    return n / {}\n"
 
@@ -54,6 +55,10 @@ def test_test_runs_and_recorded_fixes_are_there(worked):
     model = Model(worked.root)
     results = [{"name": "test_half", "passed": False}]
     model.record_test_outcome(session_id="s1", test_results=results)
+    change = wm.Change("src/api/calc.py", CALC.format(3), CALC.format(2))
+    model.project.service(FixBook).record_fix([change], "Halve by two", session="s1")
     runs = model.ask(domain="code", type="test_run", ask=["who", "outcome"], sum="failures")
     assert [(x["who"], x["outcome"]) for x in runs["results"]] == [("claude", "failed")]
     assert runs["sum"]["value"] == 1
+    fixes = model.column("what", domain="code", type="fix", fixed={"where": "src"})
+    assert fixes == ["Halve by two", "Fix the wrong divisor"]

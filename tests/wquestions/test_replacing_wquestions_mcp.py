@@ -132,6 +132,12 @@ def test_a_running_server_follows_lines_that_are_added_or_edited(tmp_path, log):
     assert model.show_model()["fact_count"] == 4
 
 
+def test_questions_and_refusals_leave_a_new_log_empty(tmp_path, log):
+    model = Model(tmp_path)
+    assert model.ask()["count"] == 0 and model.refusal("add_entity", entity_id="a", axis="M")
+    assert log.read_bytes() == b""
+
+
 def test_a_log_that_cannot_be_used_is_named_and_left_alone(tmp_path, log, monkeypatch):
     content = line("reset").encode("utf-16")
     log.write_bytes(content)

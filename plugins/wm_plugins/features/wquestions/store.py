@@ -60,7 +60,7 @@ class Store(NamedTuple):
         return self._record(restored, author)
 
     def _record(self, plan: Callable[[Universe], tuple[int, Write]], author: wm.Author) -> wm.Json:
-        """`plan` gives a universe's number and a write. It runs again if another writer is first."""
+        """`plan` gives a universe's number and a write. It runs again after another writer."""
         answer: wm.Json = {}
 
         def events() -> list[wm.Event]:

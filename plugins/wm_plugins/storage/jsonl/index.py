@@ -106,7 +106,7 @@ def _identity(file: BinaryIO) -> str:
     first = file.readline()
     if first.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise wm.WmError(f"{file.name} is saved as UTF-16. Save it as UTF-8.")
-    return wm.content_id(first.strip().hex())
+    return lines.identity(first) if first else os.urandom(16).hex()
 
 
 def _start_again(db: sqlite3.Connection, identity: str) -> Progress:

@@ -7,7 +7,6 @@ the fields in `_KEPT`.
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Collection, Sequence
 from zlib import crc32
 
@@ -19,8 +18,14 @@ _KEPT = {"id": str, "stream": str, "subject": str, "shareable": bool, "clock": i
 _CONTENT = {"type": str, "version": int, "time": str, "author": str, "cause": dict, "body": dict}
 
 
-def header() -> bytes:
-    return _line({"journal": os.urandom(16).hex(), "events": []})
+def header(identity: str) -> bytes:
+    return _line({"journal": identity, "events": []})
+
+
+def identity(first_line: bytes) -> str:
+    """A file that another program began has no header, and goes by its first line."""
+    named = decode(first_line) is not None and json.loads(first_line).get("journal")
+    return str(named or wm.content_id(first_line.strip().hex()))
 
 
 def encode(events: Sequence[wm.Event]) -> bytes:

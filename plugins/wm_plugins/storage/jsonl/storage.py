@@ -83,8 +83,8 @@ class JsonlStorage:
     def _locked(self) -> Iterator[tuple[sqlite3.Connection, index.Progress]]:
         try:
             with self._index.write() as db:
-                if not self._file.exists() or not self._file.stat().st_size:
-                    self._write(lines.header())
+                if not self._file.exists():
+                    self._file.touch(0o600)
                     _sync_folder(self._file.parent)
                 yield db, index.catch_up(db, self._file)
         except OSError as error:
@@ -97,6 +97,8 @@ class JsonlStorage:
             if not (new := _new(db, events)):
                 return
             line = lines.encode(new)
+            if not done.size:
+                self._write(lines.header(done.identity))
             if any(event.type == wm.ERASED for event in new):
                 done = self._erase(db, done, new, line)
             else:
