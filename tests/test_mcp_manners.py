@@ -107,6 +107,27 @@ async def test_an_error_says_what_to_do_and_the_server_goes_on(shop, tool, argum
     assert not (await shop.call_tool("order", {"title": "a"})).is_error
 
 
+async def test_a_languages_crash_is_not_laid_on_the_tool_that_met_it(project, install):
+    install(
+        "lang",
+        """
+        import wm
+
+        class Broken(wm.Resolver):
+            def __init__(self, *arguments): 1 / 0
+
+        @wm.hookimpl
+        def wm_languages():
+            yield wm.Language("x", (".x",), "wm_plugins.languages.python.outliner:PythonOutliner", "wm_lang:Broken")
+    """,
+    )
+    project.write("a.x", "def start(): ...\nstart()")
+    project.open()
+    async with client_of(project) as client:
+        result = await client.call_tool("query_fact", {"query": "start"})
+    assert "plugin lang failed: ZeroDivisionError" in result.content[0].text
+
+
 async def test_a_huge_result_is_cut_and_says_so(shop):
     text = (await shop.call_tool("flood", {})).content[0].text
     answer = json.loads(text)

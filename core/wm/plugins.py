@@ -91,6 +91,17 @@ class Plugins:
         self._faults[plugin, fault] = None
         current_operation().report(_failed(plugin, fault))
 
+    def blame(self, error: BaseException, called: str) -> str:
+        """Says whose failure it is. The plugin that was called may have called another's code."""
+        from traceback import walk_tb
+
+        culprit = called
+        for frame, _ in walk_tb(error.__traceback__):
+            module = f"{frame.f_globals.get('__name__')}."
+            owners = (x.name for x in self._installed if module.startswith(f"{x.module}."))
+            culprit = next(owners, culprit)
+        return _failed(culprit, explain(error))
+
     def collect(self, spec: Callable[P, Iterable[T]], *_: P.args, **arguments: P.kwargs) -> list[T]:
         """Everything that the plugins yield for a hook, whose arguments go by keyword."""
         return [item for _, item in self.by_plugin(spec, *_, **arguments)]
@@ -146,7 +157,7 @@ class Plugins:
             if spec in hookspecs.DECLARATIONS:
                 self.report(plugin, explain(error))
             else:
-                current_operation().report(_failed(plugin, explain(error)))
+                current_operation().report(self.blame(error, plugin))
         if (spent := 1000 * (time.perf_counter() - started)) >= 1:
             debug.log(f"{plugin}.{spec.__name__} took {spent:.0f} ms")
 

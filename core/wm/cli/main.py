@@ -19,6 +19,7 @@ from wm.cli.output import complain
 from wm.errors import WmError, explain
 from wm.masking import mask_text
 from wm.operations import operation
+from wm.plugins import Plugins
 from wm.project import Project
 from wm.typos import suggestion
 from wm.version import __version__
@@ -42,7 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         current = stack.enter_context(operation(progress=_Bar(stack).show))
         try:
             project = Project.open(_project_folder(arguments))
-            root.gather(project)
+            if arguments[:1] not in (["serve"], ["hook"]):  # an agent waits for these two
+                root.gather(project.plugins)
             if arguments[:1] != ["hook"]:
                 current.problems[:] = project.problems
             root.main(arguments, "wm", builtin.COMPLETION_VARIABLE, obj=project)
@@ -79,17 +81,19 @@ class _Root(click.Group):
         )
         click.version_option(__version__, message="wm %(version)s")(project_option(self))
         self.invoked = ""
-        self._plugins: dict[str, str] = {}
+        self._plugins: Plugins | None = None
+        self._owners: dict[str, str] = {}
 
-    def gather(self, project: Project) -> None:
+    def gather(self, plugins: Plugins) -> None:
+        self._plugins = plugins
         with redirect_stdout(sys.stderr):
-            offered = project.plugins.by_plugin(hookspecs.wm_commands)
+            offered = plugins.by_plugin(hookspecs.wm_commands)
         for plugin, command in offered:
             if not command.name or command.name in self.commands:
-                project.plugins.report(plugin, f"the command {command.name} is wm's own")
+                plugins.report(plugin, f"the command {command.name} is wm's own")
             else:
                 self.add_command(command)
-                self._plugins[command.name] = plugin
+                self._owners[command.name] = plugin
 
     def resolve_command(self, context: click.Context, arguments: list[str]) -> Any:
         name = arguments[0]
@@ -123,10 +127,9 @@ class _Root(click.Group):
             general = f"\n`{usage}` shows the usage, and `wm doctor` checks the installation."
             return message if "`wm " in message else message + general
         tracing = f"Run it again with {debug.VARIABLE}=1 for a traceback"
-        if plugin := self._plugins.get(self.invoked):
-            return (
-                f"plugin {plugin} failed: {message}\n{tracing}, or `wm plugins disable {plugin}`."
-            )
+        if self._plugins and (plugin := self._owners.get(self.invoked)):
+            blame = self._plugins.blame(error, plugin)
+            return f"{blame}\n{tracing}, or `wm plugins disable NAME` to go on without it."
         return f"{message}\n{tracing}, or `wm doctor` to check the installation."
 
 

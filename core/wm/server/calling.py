@@ -31,7 +31,7 @@ _MAX_FAULTS = 10
 
 class Server(MCPServer[Any]):
     def __init__(self, get_project: Callable[[], Project], only: Sequence[str] = ()) -> None:
-        plugins = get_project().plugins
+        self._plugins = plugins = get_project().plugins
         tools = plugins.declared_by(hookspecs.wm_tools, *only)
         advice = " ".join(tool.instruction for _, tool in tools if tool.instruction)
         super().__init__("wm", version=__version__, instructions=advice, log_level="WARNING")
@@ -120,7 +120,7 @@ class Server(MCPServer[Any]):
         except (Exception, SystemExit) as error:
             debug.log(f"tool {name} failed", error)
             return _error(
-                f"plugin {plugin} failed: {explain(error)}. Go on without {name}, "
+                f"{self._plugins.blame(error, plugin)}. Go on without {name}, "
                 "and tell the user, who can run `wm doctor`."
             )
         finally:
