@@ -134,6 +134,7 @@ def test_an_old_log_of_failures_is_no_run(agent):
         ("cd tests && pytest -q test_calc.py::TestCalc", True),
         ("pytest -q tests/ -k 'adds or other' -n 2", True),
         ("make test", True),
+        ("python -m pip install pytest && cat calc.py && pytest -q", True),
         ("pytest -q tests/test_other.py", False),
         ("pytest -q tests/test_calc.py::TestCalc::test_add", False),
         ("pytest -q -k 'not adds'", False),
@@ -157,6 +158,21 @@ def test_a_deleted_or_skipped_test_has_not_passed(agent, text, summary):
     agent.edit("tests/test_calc.py", text)
     agent.replay(GREEN, change=lambda output: output.replace("3 passed, 1 skipped", summary))
     assert not agent.last()["passed"]
+
+
+def test_a_script_clears_no_failure_in_a_file_that_it_left_out(project):
+    agent = Agent(project, SCRIPT)
+    agent.replay("jest/verbose-red")
+    agent.replay("jest/default-green", change=lambda x: x.replace("PASS src/calc.test.js", ""))
+    assert not agent.last()["passed"]
+
+
+def test_a_red_run_clears_the_failures_that_it_does_not_repeat(agent):
+    agent.replay(RED)
+    agent.replay(RED, change=lambda x: x.replace("test_adds", "test_more") + "!!!!! stopping !!!\n")
+    assert not agent.last()["passed"]
+    agent.replay(RED, change=lambda x: x.replace("test_adds", "test_more"))
+    assert agent.last()["passed"]
 
 
 def test_a_flip_is_a_fact_about_the_edits_since_the_last_run(agent):

@@ -41,3 +41,5 @@ class OutcomeReader(NamedTuple):
     """Options whose value picks tests by name."""
     narrowing_options: tuple[str, ...] = ()
     """Options that change which tests run in any other way."""
+    silent_options: tuple[str, ...] = ()
+    """Options with which a green run prints no count, so that its exit code must tell."""

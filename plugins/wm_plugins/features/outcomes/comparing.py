@@ -22,7 +22,8 @@ from .selecting import Selection
 _MAX_BLAMED = 20
 """More changed files than this come from a pull or another branch, and single out nothing."""
 _MAX_ERRATIC = 5
-_MAX_PASSES = 200
+_MAX_NEW_PASSES = 200
+_MAX_PASSES = 20_000
 
 
 class Result(NamedTuple):
@@ -58,6 +59,9 @@ class Comparison:
             # So many at once point to the environment, such as a server that was down.
             results = [Result(x.outcome) if x.is_erratic else x for x in results]
         routine = [x for x in results if self._is_routine(x.outcome)]
+        # A selection stands for its passes, so only a few new names are worth their room.
+        if self._run.selection:
+            routine = [x for x in routine if not self._last(x.outcome)][:_MAX_NEW_PASSES]
         return [x for x in results if not self._is_routine(x.outcome)] + routine[:_MAX_PASSES]
 
     def edited(self) -> tuple[str, ...]:
@@ -131,22 +135,27 @@ class Comparison:
             return []
         seen = {(key_of(x.name), x.file) for x in named}
         unloaded = {x.file for x in named if x.name == x.file}
-        found = []
-        for key, row in self._latest.items():
-            if row["passed"] or key in seen or row["file"] in unloaded:
-                continue
-            outcome, then = wm.Outcome(row["name"], True, row["file"]), _selection_of(row)
-            is_imported = row["runner"] in (BY_HAND, FROM_REPORT)
-            is_ours = is_imported and (outcome.file or "").endswith(run.suffixes)
-            if row["runner"] != run.runner and not is_ours:
-                continue
-            is_repeat = then is not None and then.command == now.command
-            was_special = then is not None and then.targets is None
-            if not is_repeat and (was_special or not now.covers(outcome.file, outcome.name)):
-                continue
-            if self._may_have_run(outcome, row, run.tally):
-                found.append(outcome)
-        return found
+        failing = [
+            (wm.Outcome(row["name"], True, row["file"]), row)
+            for key, row in self._latest.items()
+            if not row["passed"] and key not in seen and row["file"] not in unloaded
+        ]
+        return [
+            outcome
+            for outcome, row in failing
+            if self._selects(now, outcome, row) and self._may_have_run(outcome, row, run.tally)
+        ]
+
+    def _selects(self, now: Selection, outcome: wm.Outcome, failure: sqlite3.Row) -> bool:
+        run, then, file = self._run, _selection_of(failure), outcome.file or ""
+        is_imported = failure["runner"] in (BY_HAND, FROM_REPORT)
+        if failure["runner"] != run.runner and not (is_imported and file.endswith(run.suffixes)):
+            return False
+        if then and then.command == now.command:
+            return True
+        was_special = then is not None and then.targets is None
+        is_left_out = run.printed and file.rpartition("/")[2] not in run.printed
+        return not was_special and not is_left_out and now.covers(file, outcome.name)
 
     def _may_have_run(self, outcome: wm.Outcome, failure: sqlite3.Row, tally: wm.Tally) -> bool:
         """A test that was deleted, or may have been marked to be skipped, did not pass."""

@@ -23,3 +23,5 @@ class Run(NamedTuple):
     """Only if every test in it that is not named as failing has passed or was skipped."""
     suffixes: tuple[str, ...] = ()
     """Of the files that hold the runner's tests."""
+    printed: frozenset[str] = frozenset()
+    """The names of the test files in a script's output, since a script can hold any selection."""

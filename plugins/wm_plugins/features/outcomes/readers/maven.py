@@ -45,6 +45,7 @@ MAVEN = wm.OutcomeReader(
         for phase in ("test", "verify", "package", "install")
     ),
     suffixes=(".java",),
+    silent_options=("-q", "--quiet"),
     name_options=("-Dtest",),
     narrowing_options=(
         *("-pl", "--projects", "-f", "-P", "-rf", "-Dgroups", "-DexcludedGroups", "-Dit.test"),

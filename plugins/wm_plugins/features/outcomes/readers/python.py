@@ -30,6 +30,9 @@ def read_pytest(output: str) -> Iterator[wm.Outcome]:
 
 def tally_pytest(output: str) -> wm.Tally | None:
     counts = counts_in(match[1] for match in lines_like(_PYTEST_SUMMARY, output))
+    if not counts and any(lines_like(r"[.sxXFE]+ +\[100%\]$", output)):  # all that -qq prints
+        marks = Counter("".join(x[1] for x in lines_like(r"([.sxXFE]+) +\[ *\d+%\]$", output)))
+        return wm.Tally(marks["."], marks["F"] + marks["E"], marks["s"] + marks["x"])
     failed = counts["failed"] + counts["error"] + counts["errors"]
     if not failed and not counts["passed"]:
         return None
