@@ -134,7 +134,7 @@ class Config:
         """Write one setting, for this user in this project or for the team. Returns the file."""
         import tomlkit
 
-        path = self._shared_file() if shared else self._choices_file(create=True)
+        path = self._shared_file() if shared else self.choices_file(create=True)
         if path is None:
             raise WmError(f"{SHARED_FILE} is a link out of the project; wm will not write there.")
         try:
@@ -150,13 +150,13 @@ class Config:
         path = self._location.root / SHARED_FILE
         return path if Path(os.path.realpath(path)).is_relative_to(self._location.root) else None
 
-    def _choices_file(self, *, create: bool = False) -> Path | None:
-        # Keyed by an id that lives with the memory, so that the choices survive a move.
+    def choices_file(self, *, create: bool = False) -> Path | None:
+        """This user's file for the project. Named by its id, so that it survives a move."""
         project_id = self.project_id if create else _stored_word(self._location.data / _ID_FILE)
         return user_folder() / "projects" / f"{project_id}.toml" if project_id else None
 
     def _read_all(self) -> list[tuple[Path | None, str]]:
-        paths = (user_folder() / "config.toml", self._shared_file(), self._choices_file())
+        paths = (user_folder() / "config.toml", self._shared_file(), self.choices_file())
         return [(path, self._read(path)) for path in paths]
 
     def _read(self, path: Path | None) -> str:

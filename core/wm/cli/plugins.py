@@ -61,7 +61,8 @@ def show(project: Project, name: str, as_json: bool) -> None:
         if declared and spec is not hookspecs.wm_settings:
             provides[spec.__name__.removeprefix("wm_")] = [name_of(x) for _, x in declared]
     settings = _settings(project, name)
-    files = [str(path) for path, _ in project.config.files if path]
+    own = project.config.choices_file(create=project.location.has_memory)
+    files = [str(x) for x in (*(path for path, _ in project.config.files[:2]), own) if x]
     summary = plugins.summary(name)
     rows = [
         ("state", _state(info)),

@@ -100,8 +100,10 @@ class Server(MCPServer[Any]):
                     result = await anyio.to_thread.run_sync(
                         self._answer, plugin, tool, arguments, abandon_on_cancel=True
                     )
+                except anyio.get_cancelled_exc_class():
+                    current.deadline = 0  # the work stops when it next looks at the time
+                    raise
                 finally:
-                    current.deadline = 0  # a call that was cancelled stops at its next look
                     tasks.cancel_scope.cancel()
         await progress.tell()
         return result
