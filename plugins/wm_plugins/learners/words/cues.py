@@ -54,7 +54,8 @@ TEMPORARY = one_of(r"""
 """)
 OF_THE_MOMENT = one_of("""
     already | wait | first | currently | misread | there | let me | i (?:just )?want to
-    (?:is|am|are) (?:down|busy|(?:still )?[a-z]{3,}ing) | just (?:show|tell|explain|answer|give|look)
+    (?:is|am|are) (?:down|busy|(?:still )?[a-z]{3,}ing)
+    just (?:show|tell|explain|answer|give|look)
 """)
 _TASK_VERB = one_of("""
     add | fix | implement | refactor | write | create | build | update | make(?! sure) | change
@@ -144,7 +145,7 @@ CONDITIONAL = f"{CLAUSE_START}(?!{_IDIOM}){_CONDITION}"
 ALLOWED = r"(?:is|are) (?!not |never )(?:\S+ )?(?:fine|ok|okay|allowed|acceptable|permitted|exempt)"
 EXCEPTION = one_of(f"""
     unless | except | excepted | (?:only|one|sole|an|is the) exception | exceptions? (?:is|are|for|:)
-    you (?:can|may) use (?:it|them) | (?:it|that|they|those) {ALLOWED} | ask (?:me )?first
+    you (?:can|may) use (?:it|them) | (?:it|that|they|those) {ALLOWED} ask (?:me )?first
     (?<!not )(?:fine|ok|okay|allowed) (?:in|for|when|if)
     aside | excluding | barring | not counting | i mean (?:on|in|for|when|if)
     without (?:asking|permission|approval|confirmation|explicit)

@@ -6,10 +6,19 @@ import re
 from typing import NamedTuple
 
 _CUE = re.compile(
-    r"\b(?:never|not?|none|nothing|nobody|cannot|dont|cant|shouldnt|mustnt|stop|quit|avoid|refrain"
-    r"|always|only|every|must|instead|rather|prefer\w*|ban(?:ned)?|forbid\w*|prohibited|disallowed"
-    r"|off|out of|over|away|clear|alone|rules?|now on|forward|future)\b|n['\u2019]t\b|❌|🚫",
-    re.IGNORECASE,
+    r"""
+    \b(?:never|always|avoid|refrain|nobody|must\w*|prefer\w*|favou?r|instead|rather|untouchable
+    |ban(?:ned|ning)?|forbid\w*|prohibited|disallowed|discouraged|outlawed|verboten|deprecated
+    |allowed|permitted|frozen|untouched|alone|only|rules?|now\ on|going\ forward|future
+    |(?<!\bi\ )do\s*n[o'\u2019]?t|n[o'\u2019]?t\ want
+    |(?:should|shall|may|can)\s*n?[o'\u2019]?t
+    |(?:stop|quit)\ \w+ing|not\ (?:to|ok\w*|acceptable|welcome)|let.?s\ not|in\ place\ of
+    |(?:stay|keep|steer)\b.{0,40}\b(?:out|away|clear)|off.limits|off\ the\ table|hands.off
+    |(?:every|each|all|any)\b.{0,60}\b(?:needs?|requires?|should)|calls\ to|ha(?:s|ve)\ to
+    |(?:use|run|call|with|on|it.?s)\b.{1,60}\b(?:not|over)|nothing\ (?:in|under|inside))\b
+    |(?<!there\ is\ )(?<!with\ )(?<!has\ )(?<!have\ )\bno\b|,\ not\b|^\S+\ not\ \S+$|❌|🚫
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from wm_plugins.learners.words.passages import Passage, may_state_a_rule
 
+MAX_PROMPT_LENGTH = 100_000
+"""Of a longer one, only the opening paragraph is read."""
 MAX_LENGTH = 12_000
 """Of the user's own words. More is a pasted document, of which only the two ends are theirs."""
 
@@ -44,6 +46,8 @@ def own_words(prompt: str) -> list[Passage]:
     """Nothing if no rule can be among them."""
     if _BY_A_PROGRAM.search(prompt):
         return []
+    if len(prompt) > MAX_PROMPT_LENGTH:
+        prompt = prompt[:MAX_LENGTH].rpartition("\n")[0].partition("\n\n")[0]
     passages = list(_passages(prompt))
     if sum(len(each.text) for each in passages) > MAX_LENGTH:
         passages = [each for each in (passages[0], passages[-1]) if len(each.text) < MAX_LENGTH / 2]
