@@ -155,6 +155,8 @@ def _tool(function: Callable[..., wm.Json], **traits: Any) -> wm.Tool:
     def refusing(project: wm.Project, **arguments: Any) -> wm.Json:
         try:
             return function(project, **arguments)
+        except wm.OutOfTime:
+            return {"ok": False, "error": "wm is still reading a long log. Call again to go on."}
         except wm.WmError as refusal:
             return {"ok": False, "error": str(refusal)}
 
