@@ -84,15 +84,16 @@ def blanked(line: bytes, ids: Collection[str], subjects: Collection[str]) -> byt
         shorter = _START
     elif any(record["id"] in ids for record in records):
         kept = [{key: x[key] for key in _KEPT} if x["id"] in ids else x for x in records]
-        shorter = _line({"events": kept}).rstrip()
+        shorter = _line({"events": kept}, separators=(",", ":")).rstrip()
     else:
         return line
     content = line.rstrip(b"\r\n")
     return shorter.ljust(len(content)) + line[len(content) :]
 
 
-def _line(content: wm.Json) -> bytes:
-    return json.dumps({"wm": FORMAT, **content}, ensure_ascii=False).encode() + b"\n"
+def _line(content: wm.Json, separators: tuple[str, str] | None = None) -> bytes:
+    text = json.dumps({"wm": FORMAT, **content}, ensure_ascii=False, separators=separators)
+    return text.encode() + b"\n"
 
 
 def _is_event(record: object) -> bool:
