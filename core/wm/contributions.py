@@ -14,6 +14,7 @@ _FIELD_TESTS: dict[str, Callable[[Any], bool]] = {
     "str | None": lambda value: isinstance(value, str | None),
     "int": lambda value: isinstance(value, int),
     "float": lambda value: isinstance(value, int | float),
+    "Json": lambda value: hasattr(value, "items"),
     "Json | None": lambda value: value is None or hasattr(value, "items"),
     "tuple[str, ...]": lambda value: (
         isinstance(value, tuple) and all(isinstance(item, str) for item in value)
@@ -23,16 +24,26 @@ _FIELD_TESTS: dict[str, Callable[[Any], bool]] = {
 _CLIENT_MEMBERS = ("name", "folder_variable", "install", "decode", "encode")
 
 
-def require_valid(spec: Callable[..., Any], item: Any) -> None:
+def vetted(spec: Callable[..., Any], item: Any) -> Any:
+    """The item, if it is what the hook must yield. A learner's rules are checked as they come."""
     expected = spec.__annotations__["return"].removeprefix("Iterable[").removesuffix("]")
+    _require(item, expected, spec.__name__)
+    if expected != "Learner":
+        return item
+    return item._replace(
+        learn=lambda *given: [_require(x, "Rule", "learn") for x in item.learn(*given)]
+    )
+
+
+def _require(item: Any, expected: str, giver: str) -> Any:
     if not _is_a(item, expected):
-        raise WmError(f"{spec.__name__} must yield {expected}, not {type(item).__name__}")
+        raise WmError(f"{giver} must yield {expected}, not {type(item).__name__}")
     for field, annotation, test in _tested_fields(item.__class__) if expected != "object" else ():
         if not test(value := getattr(item, field)):
             raise WmError(
-                f"{spec.__name__}: {expected}.{field} must be {annotation}, "
-                f"not {type(value).__name__}"
+                f"{giver}: {expected}.{field} must be {annotation}, not {type(value).__name__}"
             )
+    return item
 
 
 def name_of(item: Any) -> str:

@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypedDict, TypeVar
 import pluggy
 
 from wm import debug, hookspecs
-from wm.contributions import name_of, require_valid
+from wm.contributions import name_of, vetted
 from wm.errors import WmError, explain
 from wm.operations import current_operation
 from wm.typos import suggestion
@@ -129,9 +129,7 @@ class Plugins:
         def keep(result: Iterable[Any] | None) -> None:
             if isinstance(result, str) or hasattr(result, "_fields"):
                 raise WmError(f"{spec.__name__} must yield its result, not return it")
-            for item in result or ():
-                require_valid(spec, item)
-                found.append((each.plugin_name, item))
+            found.extend((each.plugin_name, vetted(spec, item)) for item in result or ())
 
         for each in self._implementations(spec):
             if each.plugin_name in only or not only:
