@@ -1,1 +1,0 @@
-from wm.testing import WM, Scratch  # noqa: F401
