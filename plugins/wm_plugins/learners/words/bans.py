@@ -18,7 +18,9 @@ _ADVERB = one_of(f"""
     ever | again | anymore | any more | at all(?: costs)? | anywhere(?: else)? | everywhere | please
     directly | manually | by hand | yourself | period | full stop | either | whatsoever | always
     (?:around )?here | going forward | from now on | in (?:the )?future | under any circumstances
-    no matter what | for any reason | for you | exclusively | thanks | ok | okay | allowed
+    from (?:your|the) (?:shell|terminal) | locally | on your own | back | from here on(?: out)?
+    under any circumstance | no matter what
+    for any reason | for you | exclusively | thanks | ok | okay | allowed
     (?:where|when|whenever|if) possible | as (?:a dependency|dependencies) | {cues.WHOLE_PURPOSE}
     (?:to|on) (?:this|the|our) (?:repo|project|codebase|team)
 """)
@@ -106,6 +108,7 @@ def _take_link(cursor: Cursor, ban: Ban) -> bool:
     if ban.options or not ban.terms:
         return False
     first = ban.terms[0].text
+    is_from_a_module = ban.verb in ("import", "use") and ban.terms[0].label != "that"
     is_an_option = "=" in first or first.startswith("-") or ban.verb == "pass"
     if first.endswith("push") and (to := cursor.take("(?:straight )?to (?:main|master)")):
         ban.terms = [Term(f"{first} origin {to.split()[-1]}")]
@@ -118,7 +121,7 @@ def _take_link(cursor: Cursor, ban: Ban) -> bool:
     elif cursor.take(rf"(?:with|using)(?= (?:the )?(?:-|{CODE}|\S+=))"):
         ban.options = take_terms(cursor)
         return bool(ban.options)
-    elif ban.verb in ("import", "use") and cursor.take("from") and (module := take_term(cursor)):
+    elif is_from_a_module and cursor.take("from") and (module := take_term(cursor)):
         ban.verb, ban.terms = "use", [Term(f"{module.text}.{term.text}") for term in ban.terms]
     else:
         return False

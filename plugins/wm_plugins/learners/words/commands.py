@@ -63,7 +63,8 @@ def _is_command(words: list[str], term: Term, verb: str, around: Surroundings) -
         return is_run and _is_tool(program, around)
     if arguments[0] in vocabulary.SUBCOMMANDS:
         is_a_verb = program in vocabulary.ALSO_ENGLISH and not verb and program != "go"
-        return (is_known and not is_a_verb) or is_run or term.is_code
+        is_a_name = not verb and not is_known and _is_tool(program, around)
+        return (is_known and not is_a_verb) or is_a_name or is_run or term.is_code
     if term.is_code:
         return _is_tool(program, around)
     return is_run and (is_known or _is_tool(program, around))

@@ -34,7 +34,7 @@ STANDING = one_of(r"""
     next time | from (?:now|here) on | going forward | future | in general | for the record
     (?:house|ground|new|a|hard|project|team|repo|my|our|the) rules? | rules? : | rules$ | policy
     conventions? | remember | reminder | how many times | for the \S+ time | (?:told|tell) you
-    keep telling | by hand | hand-edit | manually | new code | around here
+    said (?:it|this) before | keep telling | by hand | hand-edit | manually | new code | around here
     (?:in|on|for|to|across) (?:this|the|our|my) (?:whole )?(?:\S*repo\S*|project|codebase|team)
 """)
 LASTING_REASON = one_of(r"""
@@ -81,7 +81,8 @@ ACTS_ON_A_FINDING = "(?:can|could) you|(?:so|,) (?:remove|delete|drop|add)|so (?
 # Whose words
 
 REPORTED = one_of(r"""
-    says? | saying | (?<!i )said | (?<!you )wrote | writes | reads | claims? | claimed | complains?
+    says? | saying | (?<!i )(?<!i have )(?<!already )said
+    (?<!you )wrote | writes | reads | claims? | claimed | complains?
     complaining | warns? | suggests? | suggested | recommends? | thinks | according | heard
     (?:told|tells|telling) (?:me|us) | \S+'s (?:\S+ )?(?:guide|rules?|advice|docs) | used to
     (?:last|old|previous|other) (?:job|team|company|rule|project|repo) | back (?:then|when|in)
@@ -98,6 +99,7 @@ INTRODUCES_A_RULE = one_of(rf"""
     {STANDING} | rules? | notes? | important | things? | fyi | btw | ps | heads up | nit | please
     also | feedback | guidelines | preferences? | listen | seriously | clear | one more | once more
     i | you | we | never | do not | avoid | banned | forbidden | off limits | in mind | correction
+    style | standards? | guideline  | request | by the way | for later | lesson
 """)
 """Before a colon. Any other label ("Changes:", "Expected:") heads a report or a specification."""
 _TEXT = one_of(r"""
@@ -144,8 +146,9 @@ _IDIOM = one_of(rf"""
 CONDITIONAL = f"{CLAUSE_START}(?!{_IDIOM}){_CONDITION}"
 ALLOWED = r"(?:is|are) (?!not |never )(?:\S+ )?(?:fine|ok|okay|allowed|acceptable|permitted|exempt)"
 EXCEPTION = one_of(f"""
-    unless | except | excepted | (?:only|one|sole|an|is the) exception | exceptions? (?:is|are|for|:)
-    you (?:can|may) use (?:it|them) | (?:it|that|they|those) {ALLOWED} ask (?:me )?first
+    unless | except | excepted | (?:only|one|sole|an|is the) exception | ask (?:me )?first
+    exceptions? (?:is|are|for|:) | you (?:can|may) use (?:it|them)
+    (?:it|that|they|those) {ALLOWED}
     (?<!not )(?:fine|ok|okay|allowed) (?:in|for|when|if)
     aside | excluding | barring | not counting | i mean (?:on|in|for|when|if)
     without (?:asking|permission|approval|confirmation|explicit)

@@ -45,13 +45,14 @@ _OUTRIGHT = one_of("""
 """)
 _AS_AN_ERROR_PUTS_IT = one_of("""
     forbidden | prohibited | disallowed | discouraged | deprecated (?:here|in this \\S+)
-    not (?:allowed|permitted|ok|okay|acceptable|welcome)
+    not (?:allowed|permitted|ok|okay|acceptable|welcome|used (?:here|in this \\S+))
 """)
-_IS = "(?:is|are)(?: strictly| now| totally| completely| absolutely| also| all| both| hereby)?"
+_IS = "(?:is|are|has been|have been)(?: (?:strictly|now|totally|completely|absolutely|also|both))?"
 _NEXT_CLAUSE = one_of(f"""
     {BREAK} | and | but | so | because | since | cause | as (?:it|they|we) | it | we | i | they
     use | that is | or (?:else|i|you|it) | instead(?! of) | never | no
 """)
+_BEFORE_AN_OUTBURST = r"(?:god|sake|christ|man|mate|claude|bro|wtf|omg)(?= stop | never | do not )"
 _WHO_PREFERS = "(?:(?:we|i|you should|you must|must) )?(?:(?:always|only) )?"
 _PREFERS = "use|run|call|import(?: from)?|prefer|favou?r|go with|stick (?:to|with)|are on|it is"
 _GIVES = "(?:pass|set|specify|give|provide|include|add|use|supply|put|have|get)"
@@ -73,7 +74,8 @@ def bans_in(words: Sequence[Word], around: Surroundings) -> Iterator[Ban]:
                 break
         else:
             cursor.position = start + 1
-        cursor.skip_to(f"{BREAK}|and|but|so|please|btw")
+        cursor.skip_to(f"{BREAK}|and|but|so|please|btw|{_BEFORE_AN_OUTBURST}")
+        cursor.take(_BEFORE_AN_OUTBURST)
 
 
 def _negated(cursor: Cursor, around: Surroundings) -> list[Ban]:

@@ -9,12 +9,14 @@ from wm_plugins.learners.words import cues, vocabulary
 from wm_plugins.learners.words.bans import Ban
 from wm_plugins.learners.words.context import Context
 from wm_plugins.learners.words.phrases import Term, take_term, take_terms
-from wm_plugins.learners.words.sentences import BREAK, Cursor, Word, says
+from wm_plugins.learners.words.sentences import BREAK, Cursor, Word, one_of, says
 
-_BEFORE_AN_OBJECT = (
-    "we (?:have )?(?:dropped|removed|moved (?:off|away from))"
-    "|you (?:just |keep )?(?:us(?:ed|ing)|ran|running|imported|edit(?:ed|ing)|touched)"
-)
+_BEFORE_AN_OBJECT = one_of("""
+    we (?:have |just )?(?:dropped|removed|ditched|got rid of|(?:moved|migrated) (?:off|away from))
+    we are done with | we (?:no longer|do not) (?:use|need) | i (?:hate|can not stand)(?! it)
+    (?:i hate it when )?you (?:just |keep )?(?:use|used|using|ran|running|imported|added|called)
+    you (?:just |keep )?(?:edited|editing|touched|changed|modified)
+""")
 _OFFER = "(?:we |always )?(?:use|prefer|run|call|have|are on|go through|stick (?:to|with))"
 
 
@@ -28,9 +30,9 @@ def resolved_terms(ban: Ban, context: Context) -> list[Term]:
     is_an_object = cursor.take(_BEFORE_AN_OBJECT)
     terms = take_terms(cursor, is_subject=not is_an_object)
     if is_an_object:
-        is_named = cursor.is_at_end or cursor.sees(f"{BREAK}|again")
+        is_named = cursor.is_at_end or cursor.sees(f"{BREAK}|again|so|last|for a reason|anymore")
     else:
-        is_named = cursor.sees("is|are|gets?|has|—|:")
+        is_named = cursor.sees("is|are|gets?|comes? from|belongs?|—|:")
     return terms if terms and is_named else ban.terms
 
 

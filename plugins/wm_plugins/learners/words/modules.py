@@ -63,7 +63,7 @@ def is_package(term: Term, ban: Ban, around: Surroundings) -> bool:
     if name in vocabulary.ORDINARY or re.search(r"^\d|[._]", name) or term.text.isupper():
         return False
     has_rival = ban.instead is not None and not is_english(ban.instead.text.lower())
-    if not ban.verb and not has_rival and not (ban.force == "terse" and ban.places):
+    if not ban.verb and not has_rival:
         return False  # "never X" may as well be English, with a verb that is not known here
     return term.is_code or (has_rival and "-" in name) or not is_english(name.rpartition("-")[2])
 

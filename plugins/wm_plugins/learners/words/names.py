@@ -52,7 +52,7 @@ def argument_rules(term: Term, ban: Ban) -> list[wm.Rule]:
         if ban.verb == "require":
             return []  # not everything in a module takes the argument
         callee: wm.Json = {"modules": [name["name"]]}
-    elif _is_code(name, term) or name["name"] in _KNOWN:
+    elif _is_code(name, term) or name["name"] in _KNOWN or _is_lone_function(term, ban):
         callee = _callee(name, term)
     else:
         return []
@@ -68,6 +68,12 @@ def argument_rules(term: Term, ban: Ban) -> list[wm.Rule]:
         elif is_marked:
             rules.append(_banned(argument, callee))
     return rules
+
+
+def _is_lone_function(term: Term, ban: Ban) -> bool:
+    """As in "urlopen must be called with a timeout"."""
+    is_plain = term.text in vocabulary.PROGRAMS or term.has_article or is_english(term.text)
+    return ban.verb == "require" and not is_plain and bool(re.fullmatch("[a-z]{6,}", term.text))
 
 
 def lone_argument_rules(term: Term) -> list[wm.Rule]:

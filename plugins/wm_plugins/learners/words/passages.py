@@ -10,7 +10,7 @@ _CUE = re.compile(
     \b(?:never|always|avoid|refrain|nobody|must\w*|prefer\w*|favou?r|instead|rather|untouchable
     |ban(?:ned|ning)?|forbid\w*|prohibited|disallowed|discouraged|outlawed|verboten|deprecated
     |allowed|permitted|frozen|untouched|alone|only|rules?|now\ on|going\ forward|future
-    |(?<!\bi\ )do\s*n[o'\u2019]?t|n[o'\u2019]?t\ want
+    |(?<!\bi\ )do\s*n[o'\u2019]?t|want\ you|not\ used|\w*n[o'\u2019]?t\ want
     |(?:should|shall|may|can)\s*n?[o'\u2019]?t
     |(?:stop|quit)\ \w+ing|not\ (?:to|ok\w*|acceptable|welcome)|let.?s\ not|in\ place\ of
     |(?:stay|keep|steer)\b.{0,40}\b(?:out|away|clear)|off.limits|off\ the\ table|hands.off

@@ -13,6 +13,7 @@ _AUXILIARY = "is|are|was|were|has|have|does|do|must|should|shall|may|can|will|wo
 _WHOLE_PROJECT = one_of("""
     (?:this|the|our|my)(?: whole| entire)? (?:repo|repository|monorepo|project|codebase|code base)
     (?:this|the|our|my)(?: whole| entire)? (?:app|application|code|source|crate|workspace|house)
+    this (?:service|library|stack) | any of (?:our|the|my) (?:code|files)
     (?:any )?new (?:code|files) | any (?:file|code) | (?:committed |checked-in )?code
 """)
 _ENDS_A_TERM = one_of(rf"""
@@ -21,7 +22,8 @@ _ENDS_A_TERM = one_of(rf"""
     we | i | you | they | there | the | an? | not | never | no | use | ever | again | anymore
     any more | anywhere | everywhere | here | please | directly | manually | yourself | instead
     rather | only | always | alone | either | going | yet | now | today | period | ok | okay
-    thanks | whatsoever | though | out of | other than | exclusively | allowed | etc\.? | /
+    thanks | whatsoever | though | out of | other than | exclusively | allowed | locally | back
+    comes? from | belongs? | last (?:week|month|year) | etc\.? | /
 """)
 _EMPTY_ADJECTIVE = one_of(f"""
     (?:plain|raw|built-?in|direct|stray|damn|fucking)(?= ) | bare(?! except)
@@ -153,6 +155,8 @@ def _take_place(cursor: Cursor, around: Surroundings) -> Place | None:
         cursor.position += 1
     else:
         term = take_term(cursor)
+    if term and term.label == "module":
+        term = term._replace(label="folder")  # "in the api package"
     pattern = term and path_of(term, around)
     return Place((pattern,)) if pattern else None
 

@@ -61,6 +61,9 @@ def _checks(ban: Ban, context: Context, around: Surroundings) -> list[wm.Rule]:
     if limits is None or not ban.terms:
         return []
     ban.instead = ban.instead or mentions.alternative(ban, context)
+    is_in_passing = stance.is_said_in_passing(ban, context)
+    if ban.force == "terse" and not (ban.verb or is_in_passing or context.setting.is_in_file):
+        ban.verb = "use"  # "no X in this repo" is surely about using X
     language = limits.language or around.language
     meanings = [rules_for(term, ban, language, around) for term in ban.terms]
     if not meanings[-1] and _last_term_qualifies_all(ban):
@@ -70,7 +73,7 @@ def _checks(ban: Ban, context: Context, around: Surroundings) -> list[wm.Rule]:
         for rule in (rule for rules in meanings for rule in rules)
         if _is_about_code(rule) or not limits.is_in_sentence
     ]
-    if stance.is_said_in_passing(ban, context):
+    if is_in_passing:
         return [kept for rule in rules if (kept := _in_passing(rule, ban, context))]
     return rules
 

@@ -27,6 +27,7 @@ VERBS = {
     "import": one_of("""
         import(?:s|ed|ing)?(?: anything| directly)?(?: from| of)? | requir(?:e|ing)(?= )
         depend(?:ing)? on | (?:bring|pull)(?:ing)? in | #?includ(?:e|ing)(?= ) | reach into
+        bring(?= \\S+ back)
     """),
     "install": "install(?:ed|ing)?",
     "add": "(?:re-?)?add(?:ed|ing)?|(?:re)?introduc(?:e|ed|ing)",
@@ -51,7 +52,7 @@ LANGUAGES = _each(
         "go": "go golang",
         "rust": "rust",
         "java": "java",
-        "solidity": "solidity",
+        "solidity": "solidity contracts",
         "cpp": "cpp c++ c",
     }
 )
