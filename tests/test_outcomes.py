@@ -175,6 +175,18 @@ def test_a_red_run_clears_the_failures_that_it_does_not_repeat(agent):
     assert agent.last()["passed"]
 
 
+def test_a_file_that_could_not_load_is_cleared_by_a_verbose_run(agent):
+    agent.replay(RED, change=lambda x: re.sub("FAILED .*", "ERROR tests/test_calc.py", x))
+    assert not agent.last("test_calc.py")["passed"]
+    agent.replay("pytest/verbose-green")
+    assert agent.last("test_calc.py")["passed"]
+
+
+def test_a_failed_subtest_counts_for_its_test(agent):
+    agent.replay(RED, change=lambda x: x.replace("FAILED ", "SUBFAILED[sum] (a=1) "))
+    assert agent.last()["file"] == "tests/test_calc.py"
+
+
 def test_a_flip_is_a_fact_about_the_edits_since_the_last_run(agent):
     agent.edit("earlier.py", "x = 1\n")
     agent.replay(GREEN)

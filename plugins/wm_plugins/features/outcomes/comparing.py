@@ -130,15 +130,16 @@ class Comparison:
     def _unnamed_passes(self, named: list[wm.Outcome]) -> list[wm.Outcome]:
         """Earlier failures that this run selected and does not report again."""
         run, now = self._run, self._run.selection
-        passes = sum(outcome.passed for outcome in named)
-        if not now or not run.tally or (passes and passes >= run.tally.passed):
+        if not now or not run.tally:
             return []
+        names_all = 0 < run.tally.passed <= sum(outcome.passed for outcome in named)
         seen = {(key_of(x.name), x.file) for x in named}
         unloaded = {x.file for x in named if x.name == x.file}
         failing = [
             (wm.Outcome(row["name"], True, row["file"]), row)
             for key, row in self._latest.items()
             if not row["passed"] and key not in seen and row["file"] not in unloaded
+            if not names_all or row["name"] == row["file"]
         ]
         return [
             outcome

@@ -9,9 +9,9 @@ import wm
 from .text import counts_in, lines_like
 
 _SUITE = r"\w+ \d+ (?:failing )?tests? (?:for|in) (?P<file>.+\.sol):(?P<contract>\w+)$"
-_RESULT = r"\[(?P<verdict>PASS|FAIL)(?:: |\. Reason: )?(?P<error>.*)"
+_RESULT = r"\[(?P<verdict>PASS|FAIL)(?:: |\. Reason: )?(?P<error>.*?)\]"
 # The verdict of an invariant test is followed by the calls that broke it, and then by its name.
-_NAME = r"(?:\]|\n(?:\t.*\n)+) (?P<test>\w+)\(.*\) \((?:gas|runs)"
+_NAME = r"(?:\n(?:\t.*\n)+)? (?P<test>\w+)\(.*\) \((?:gas|runs)"
 
 
 def read(output: str) -> Iterator[wm.Outcome]:

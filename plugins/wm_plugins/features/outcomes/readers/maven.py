@@ -10,7 +10,7 @@ import wm
 from .text import line_after, lines_like
 
 _LEVEL = r"(?:\[\w+\] )?"
-_FAILURE = r"(\S.*?) +(?:-- )?Time elapsed: .* <<< (?:FAILURE|ERROR)!$"
+_FAILURE = r"(\S.*?) (?: |-- )?Time elapsed: .* <<< (?:FAILURE|ERROR)!$"
 _TOTALS = r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})"
 
 

@@ -11,7 +11,7 @@ import wm
 from .text import counts_in, lines_like
 
 _NODE = r"(?P<file>[^\s:][^:\n]*?\.\w+)(?:::(?P<name>[^\s\[]+(?:\[.*?\])?))?"
-_VERDICT = r"(?P<verdict>PASSED|FAILED|ERROR|SUBFAILED(?:\[.*?\]|\(.*?\))*)"
+_VERDICT = r"(?P<verdict>PASSED|FAILED|ERROR|SUBFAILED.*?[\])](?= [^\s(]))"
 _PYTEST_SUMMARY = r"=* ?((?:\d+ [a-z ]+, )*\d+ [a-z ]+) in [\d.]+s(?: \([\d:]+\))? ?=*$"
 _UNITTEST_CASE = r"(?P<test>\w+) \((?P<owner>[\w.]+)\)"
 _UNITTEST_SUMMARY = r"Ran (\d{1,9}) tests? in [\d.]+s\n+(?:OK|FAILED)(?: \((.*)\))?$"
