@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from wm import hookspecs
 from wm.checking import Finding, Linter
-from wm.config import Setting
 from wm.errors import WmError
 from wm.files import Unreadable, read_bytes, read_text
+from wm.settings import Setting
 
 if TYPE_CHECKING:
     from wm.project import Project

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from ipaddress import ip_address
 
 import wm
@@ -52,11 +53,16 @@ _PATTERNS: tuple[tuple[str, Callable[[str], bool]], ...] = (
 def masked(project: wm.Project, text: str) -> str:
     text = wm.mask_text(text)
     for pattern, is_personal in _PATTERNS:
-        for match in reversed(list(re.finditer(pattern, text))):
-            if is_personal(match[1]):
-                text = text[: match.start(1)] + MASK + text[match.end(1) :]
+        text = re.sub(pattern, partial(_blank, is_personal), text)
     names = "|".join(map(re.escape, _names(project)))
     return re.sub(rf"(?<!\w)(?:{names})(?!\w)", MASK, text) if names else text
+
+
+def _blank(is_personal: Callable[[str], bool], match: re.Match[str]) -> str:
+    if not is_personal(match[1]):
+        return match[0]
+    start, end = (offset - match.start() for offset in match.span(1))
+    return match[0][:start] + MASK + match[0][end:]
 
 
 def _names(project: wm.Project) -> list[str]:
