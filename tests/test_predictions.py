@@ -134,6 +134,18 @@ def test_a_call_through_a_base_type_reaches_its_override(project):
     assert "app.ts" in radius(project, "disk.ts", "change put")
 
 
+def test_a_constructor_passes_a_change_on_to_those_who_call_it(project):
+    project.write_all(
+        {
+            "clock.ts": "export function now() {}\n",
+            "job.ts": "import { now } from './clock';\nexport class Job { constructor() { now(); } }\n",
+            "makes.ts": "import { Job } from './job';\nexport function make() { return new Job(); }\n",
+            "takes.ts": "import { Job } from './job';\nexport function take(job: Job) {}\n",
+        }
+    )
+    assert set(radius(project, "clock.ts", "change now")) == {"job.ts", "makes.ts"}
+
+
 def test_the_graph_follows_the_files_in_a_running_process(shop):
     project = shop.open()
     tools = project.plugins.collect(wm.hookspecs.wm_tools)

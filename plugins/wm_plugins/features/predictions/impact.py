@@ -110,8 +110,11 @@ def _direct_uses(
     owner, _, member = name.rpartition(".")
     for user, kind in graph.users.get(node, {}).items():
         yield Use(user, node, kind, distance)
-    if is_constructor(node) or (is_operator(node) and node in starts):
+    if node in starts and (is_constructor(node) or is_operator(node)):
         yield Use((path, owner), node, "uses", distance)
+    elif is_constructor(node):
+        users = graph.users.get((path, owner), {}).items()
+        yield from (Use(user, node, kind, distance) for user, kind in users if kind == "calls")
     elif owner and node in starts and (is_narrowed or graph.definers[member] == 1):
         yield from (Use(user, node, _GUESS, 1) for user in graph.users.get(("", member), ()))
 

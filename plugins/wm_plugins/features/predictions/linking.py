@@ -112,6 +112,7 @@ class Linker:
             if type.kind not in wm.TYPE_KINDS or not type.definition.bases:
                 continue
             methods = [x for x in self._source.declared(type.definition.body) if x.kind == "method"]
+            methods = [x for x in methods if not is_constructor(node_of(x))]
             for base in list(self._resolver.lineage(wm.Value(type)))[1:]:
                 if base is None or base.symbol.source.is_dependency:
                     continue
