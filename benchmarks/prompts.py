@@ -14,7 +14,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import wm
 from common import share
+from wm.kit import RuleBook
 from wm.testing import Scratch
 
 CASES = Path(__file__).parent.parent / "tests/cases"
@@ -28,9 +30,9 @@ def decision(project, item, session):
 
 
 def faults_in(case, project, counts):
-    project.run("setup")
     # Only rules are measured: the samples are fragments, which may name things that do not exist.
-    project.run("plugins", "disable", "references")
+    project.write(".wm/config.toml", "[plugins.references]\nenabled = false\n")
+    project.run("setup")
     project.hook("UserPromptSubmit", prompt=case["prompt"])
     for number, item in enumerate(case["violations"]):
         counts["violations"] += 1
@@ -42,9 +44,9 @@ def faults_in(case, project, counts):
             yield "stopped", item
     if not case["violations"]:
         counts["without a check"] += 1
-        rules = project.report("rules", "list")
-        if taught := [x for x in rules if not (case.get("advice") and x["kind"] == "advice")]:
-            yield "taught", [(x["severity"], x["description"]) for x in taught]
+        rules = wm.Project.open(project.root).service(RuleBook).rules_in_force()
+        if taught := [x for x in rules if not (case.get("advice") and x.kind == "advice")]:
+            yield "taught", [(x.severity, x.description) for x in taught]
 
 
 def measure(file, scratch, show):

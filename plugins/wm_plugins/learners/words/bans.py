@@ -7,7 +7,7 @@ from typing import Literal
 
 from wm_plugins.learners.words import cues, vocabulary
 from wm_plugins.learners.words.phrases import Place, Term, take_places, take_term, take_terms
-from wm_plugins.learners.words.sentences import CODE, Cursor, one_of
+from wm_plugins.learners.words.sentences import BREAK, CODE, Cursor, one_of
 from wm_plugins.learners.words.surroundings import Surroundings
 
 Force = Literal["firm", "habit", "plain", "verdict", "terse", "swap"]
@@ -17,12 +17,11 @@ Force = Literal["firm", "habit", "plain", "verdict", "terse", "swap"]
 _ADVERB = one_of(f"""
     ever | again | anymore | any more | at all(?: costs)? | anywhere(?: else)? | everywhere | please
     directly | manually | by hand | yourself | period | full stop | either | whatsoever | always
-    (?:around )?here | going forward | from now on | in (?:the )?future | under any circumstances
-    from (?:your|the) (?:shell|terminal) | locally | on your own | back | from here on(?: out)?
-    under any circumstance | no matter what
-    for any reason | for you | exclusively | thanks | ok | okay | allowed
-    (?:where|when|whenever|if) possible | as (?:a dependency|dependencies) | {cues.WHOLE_PURPOSE}
-    (?:to|on) (?:this|the|our) (?:repo|project|codebase|team)
+    (?:around )?here | around(?= {BREAK}|$) | going forward | from (?:now|here) on(?: out)?
+    in (?:the )?future | under any circumstances? | no matter what | for any reason | for you
+    from (?:your|the) (?:shell|terminal) | locally | on your own | back | exclusively | allowed
+    thanks | ok | okay | (?:where|when|whenever|if) possible | as (?:a dependency|dependencies)
+    (?:to|on) (?:this|the|our) (?:repo|project|codebase|team) | {cues.WHOLE_PURPOSE}
 """)
 
 

@@ -36,6 +36,7 @@ STANDING = one_of(r"""
     conventions? | remember | reminder | how many times | for the \S+ time | (?:told|tell) you
     said (?:it|this) before | keep telling | by hand | hand-edit | manually | new code | around here
     (?:in|on|for|to|across) (?:this|the|our|my) (?:whole )?(?:\S*repo\S*|project|codebase|team)
+    in this (?:crate|app|service|library)
 """)
 LASTING_REASON = one_of(r"""
     we (?:only |always )?(?:use|are|have|moved|switched|migrated|dropped|standardi[sz]ed)
@@ -64,12 +65,13 @@ _TASK_VERB = one_of("""
     continue | keep going | get | show | tell | explain | figure | wire | hook | speed | help | give
     merge | deploy | parse | handle | skip | focus | start | (?:i|we) (?:need|want)
 """)
-_NO_TASK_VERB = (
-    "use|prefer|run|call|revert|undo|remove|replace|read|not?|never|avoid|leave|stop|keep"
-)
+_NO_TASK_VERB = one_of("""
+    use | prefer | run | call | revert | undo | remove | replace | read | not? | never | avoid
+    leave | stop | keep | is | return | raise | throw | take
+""")
 TASK = CLAUSE_START + one_of(rf"""
-    {_TASK_VERB}(?! (?:it|that|them|this|to avoid|not|you)(?: |$))
-    (?!(?:{_NO_TASK_VERB}|is|{PREPOSITION}) )[a-z]+ (?:the|an?|my|me|it with\S*)
+    {_TASK_VERB}(?! (?:(?:it|that|them|this)(?! to | into | so | with)|to avoid|not|you)(?: |$))
+    (?!(?:{_NO_TASK_VERB}|{PREPOSITION}) )[a-z]+ (?:the|an?|my|me|it with\S*)
 """)
 TROUBLE = one_of("""
     bug | broken | fails? | failing | failed | crash(?:es|ed)? | hangs? | leaks? | leaking | error

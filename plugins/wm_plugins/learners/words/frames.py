@@ -15,7 +15,7 @@ from wm_plugins.learners.words.bans import (
     take_verb,
 )
 from wm_plugins.learners.words.phrases import Term, take_places, take_term, take_terms
-from wm_plugins.learners.words.sentences import BREAK, CODE, Cursor, Word, one_of, says
+from wm_plugins.learners.words.sentences import BREAK, Cursor, Word, one_of, plain, says
 from wm_plugins.learners.words.surroundings import Surroundings
 
 _MUST_NOT = one_of("""
@@ -224,7 +224,8 @@ def _predicates(cursor: Cursor, subject: Ban, around: Surroundings) -> list[Ban]
         if not subject.places:
             return []
     if preposition := cursor.take("with|from"):  # "run it with make, never with pytest"
-        subject.verb = "import" if preposition == "from" and cursor.sees(CODE) else ""
+        is_an_import = preposition == "from" and says("import", plain(cursor.words))
+        subject.verb = "import" if is_an_import else ""
         return [take_objects(cursor, subject, around)]
     tells_a_fact = "mind|calls|imports|use[sd]|runs|(?:import|call|edit|touch|install|pass|add)ed"
     if subject.force != "terse" and cursor.sees(tells_a_fact):

@@ -34,7 +34,8 @@ def module_rules(term: Term, ban: Ban, around: Surroundings) -> list[wm.Rule]:
     if ban.verb == "install":
         return [wm.Rule("command", {"words": [*vocabulary.INSTALLERS, name]})]
     exact = {"exact": True} if name in vocabulary.HAS_UNRELATED_SUBMODULES else {}
-    return [wm.Rule("import", {"modules": [name], **exact})]
+    modules = dict.fromkeys((name, around.import_name(name)))
+    return [wm.Rule("import", {"modules": [*modules], **exact})]
 
 
 def _layer(term: Term, around: Surroundings) -> list[wm.Rule]:

@@ -18,7 +18,7 @@ _DEPENDENCY = re.compile(
     r'^\s*"([@\w./-]+)":\s*"(?:[\^~>=*\d]|workspace|catalog)'  # package.json
     r'|(?:^|")([\w.-]+)(?:\[[\w,-]+\])?\s?[<>=~]=\s?\d'  # Python's requirements
     r'|^([\w-]+) = (?:\{|"[\^~]?\d+\.)'  # Cargo and Poetry
-    r"|/([\w-]+)(?:/v\d+)? v\d"  # go.mod
+    r"|(\b[\w.-]+/[\w./-]+?)(?:/v\d+)? v\d"  # go.mod
     r"|<artifactId>([\w.-]+)<",
     re.MULTILINE,
 )
@@ -49,6 +49,10 @@ class Surroundings:
 
     def depends_on(self, name: str) -> bool:
         return name.lower() in self._dependencies
+
+    def import_name(self, name: str) -> str:
+        """`github.com/spf13/cobra` for `cobra`, if the project depends on it."""
+        return self._dependencies.get(name, name)
 
     def is_standard_submodule(self, name: str) -> bool:
         """Such as Python's `os.path`."""
@@ -92,12 +96,14 @@ class Surroundings:
         return "".join(f"/{path}\n" for path in self._files)
 
     @cached_property
-    def _dependencies(self) -> set[str]:
+    def _dependencies(self) -> dict[str, str]:
+        """From the name that people say to the one that code imports."""
         code = self._project.code()
         paths = [path for path in self._files if path.rpartition("/")[2] in _MANIFESTS]
         texts = (code.text(code.file(path)) or "" for path in sorted(paths, key=len)[:40])
         lines = (line[:200] for text in texts for line in text.splitlines())
-        return {"".join(names).lower() for line in lines for names in _DEPENDENCY.findall(line)}
+        names = ("".join(groups) for line in lines for groups in _DEPENDENCY.findall(line))
+        return {(x if x[0] == "@" else x.rpartition("/")[2]).lower(): x for x in names}
 
 
 def _imports(code: wm.Snapshot, path: str) -> set[str]:

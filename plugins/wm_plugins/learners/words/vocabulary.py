@@ -36,7 +36,8 @@ VERBS = {
     "pass": "pass(?:ed|ing)?|set(?:ting)?|assign(?:ing)?(?: to)?",
     "use": one_of("""
         use of | us(?:e|ed|ing) | reach(?:ing)? for | rely(?:ing)? on | resort to | writ(?:e|ing)
-        put(?:ting)? | leav(?:e|ing) | see | do(?:ing)? | allow | contain | have | declare
+        put(?:ting)? | leav(?:e|ing) | sprinkl(?:e|ing) | see | do(?:ing)? | allow
+        contain | have | declare
         cast(?:ing)?(?: with| to)? | suggest(?:ing)? | fall back (?:to|on)
         (?:skip|bypass)(?:p?ing)?(?= (?:\\S+ ){0,2}hooks (?:with|using) )
     """),
@@ -142,7 +143,7 @@ GLOBALS: dict[str, str | None] = _each(
     {
         "python": "print exec open input breakpoint getattr setattr hasattr globals __import__",
         "typescript": "alert confirm fetch require parseInt isNaN setTimeout setInterval",
-        "cpp": "printf sprintf strcpy strcat strncpy gets malloc calloc atoi scanf strtok alloca",
+        "cpp": "printf sprintf strcpy strcat strncpy gets malloc calloc free atoi scanf strtok",
         "go": "panic",
         "solidity": "selfdestruct",
         None: "eval",
