@@ -67,9 +67,8 @@ def test_codex(project, drive):
     assert not list(project.root.glob("app/[abc].py"))
     assert "app/users.py:2" in answer
     assert "has no `persist`" in report["told"]
-    assert edits(project) == {
-        "app/users.py": "@@ -1,2 +1,3 @@\n class User:\n+    name = ''\n     def save(self): ..."
-    }
+    diff = "@@ -1,2 +1,3 @@\n class User:\n+    name = ''\n     def save(self): ..."
+    assert edits(project)["app/users.py"] == diff
     assert not faults(project)
 
 

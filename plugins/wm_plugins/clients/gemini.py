@@ -112,7 +112,8 @@ class Gemini(DeclaredClient):
     def obstacles(self, project: wm.Project) -> Iterator[wm.Diagnosis]:
         from wm.kit.clients.settings import lookup, read_settings
 
-        for file in (project.root / self.servers_file, _home() / "settings.json"):
+        local = project.root / self.servers_file
+        for file in (*filter(project.contains, [local]), _home() / "settings.json"):
             switches = lookup(read_settings(file, self.dialect), "hooksConfig")
             if lookup(switches, "enabled") is False or "wm" in (lookup(switches, "disabled") or ()):
                 detail = f"`hooksConfig` in {file} switches wm's hooks off"
