@@ -1,10 +1,10 @@
 """Changes that leave code's meaning alone: renaming its locals, and laying it out anew."""
 
-import os
 import re
 import shutil
 import subprocess
 
+from rapidfuzz.distance import Postfix, Prefix
 from ruff import find_ruff_bin
 from tree_sitter_language_pack import get_parser
 
@@ -56,8 +56,8 @@ def is_function(node):
 def differ_in_code(path, *texts):
     """In more than comments, docstrings and layout."""
     sources = [text.encode() for text in texts]
-    same_start = len(os.path.commonprefix(sources))
-    same_end = len(os.path.commonprefix([source[same_start:][::-1] for source in sources]))
+    same_start = Prefix.similarity(*sources)
+    same_end = Postfix.similarity(*(source[same_start:] for source in sources))
 
     def code_of(text):
         end = len(text.encode()) - same_end
@@ -99,7 +99,11 @@ def renamed(path, text):
     for function in filter(is_function, walk(parse(path, text), is_function)):
         names = {name: b"v%d_" % n for n, name in enumerate(dict.fromkeys(bound_in(function)))}
         for node in walk(function):
-            if node.children or node.text not in names or is_function(node.parent):
+            if (
+                node.children
+                or node.text not in names
+                or node == function.child_by_field_name("name")
+            ):
                 continue
             if "shorthand" in node.type or "shorthand" in node.parent.type:
                 edits.append((node.byte_range, node.text + b": " + names[node.text]))

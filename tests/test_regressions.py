@@ -173,10 +173,10 @@ def test_a_guard_ends_when_a_commit_replaces_it(fixed):
 
 def test_a_revert_is_neither_blocked_nor_a_fix(fixed):
     fixed.git("revert", "--no-commit", "HEAD")
-    for _ in ("under way", "committed"):
-        found = wm.check(fixed.open(), [wm.Change("app.py", FIXED, BROKEN)])
-        assert not [x for x in found if x.source == "regression"]
-        fixed.git("commit", "--no-edit", "--allow-empty", *["--amend"][: _ == "committed"])
+    change = wm.Change("app.py", FIXED, BROKEN)
+    assert "regression" not in [x.source for x in wm.check(fixed.open(), [change])]
+    fixed.git("commit", "--no-edit")
+    assert "regression" not in [x.source for x in wm.check(fixed.open(), [change])]
     assert not regressions(fixed, FIXED)
 
 
@@ -288,3 +288,63 @@ def test_a_recorded_fix_is_guarded_and_keeps_no_literal(project):
     assert not [x for x in opened.data.rglob("*.db*") if b"swordfish" in x.read_bytes()]
     opened.journal.erase(found.subject, author="human")
     assert list(opened.journal.read(["fixes"]))[-1].type == wm.ERASED
+
+
+@pytest.mark.parametrize(
+    ("path", "frame", "old", "new", "rewordings"),
+    [
+        (
+            "a.ts",
+            "function name(user) {\n%s\n}\n",
+            "return user.name.trim();",
+            "if (!user) {\nreturn null;\n}\nreturn user.name.trim();",
+            [
+                "if (user) {\nreturn user.name.trim();\n}\nreturn null;",
+                "if (user == null) return null;\nreturn user.name.trim();",
+                "const missing = !user;\nif (missing) {\nreturn null;\n}\nreturn user.name.trim();",
+                "return user?.name.trim();",
+            ],
+        ),
+        (
+            "a.py",
+            "def start(n, size):\n    %s\n",
+            "return n * size",
+            "return (n - 1) * size",
+            ["n -= 1\n    return n * size", "return n * size - size"],
+        ),
+        (
+            "a.py",
+            "def mean(total, n):\n    %s\n",
+            "return total / n",
+            "if n == 0:\n        return 0\n    return total / n",
+            ["try:\n        return total / n\n    except ArithmeticError:\n        return 0"],
+        ),
+        (
+            "a.py",
+            "def get(mail, users):\n    %s\n",
+            "return users[mail]",
+            "return users[mail.lower()]",
+            ["mail = mail.casefold()\n    return users[mail]"],
+        ),
+    ],
+)
+def test_a_fix_may_be_said_in_other_words(project, path, frame, old, new, rewordings):
+    for body, message in ((old, "Start"), (new, "Fix it")):
+        project.write(path, frame % body)
+        project.commit(message)
+    assert regressions(project, frame % old, path)
+    assert [x for x in rewordings if regressions(project, frame % x, path)] == []
+
+
+def test_a_fix_goes_with_the_feature_that_it_served(project):
+    handlers = (
+        "from legacy import Legacy\n\n\ndef register(app):\n    app.add(Modern)\n%s    app.go()\n"
+    )
+    project.write_all({"legacy.py": "class Legacy: ...\n", "app.py": handlers % ""})
+    project.commit()
+    project.write("app.py", handlers % "    app.mount(Legacy)\n")
+    project.commit("Fix the missing handler")
+    assert regressions(project, handlers % "")
+    assert not regressions(project, (handlers % "").partition("\n")[2])
+    (project.root / "legacy.py").unlink()
+    assert not regressions(project, handlers % "")

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from wm.kit.cues import landmarks, lasting_marks, mark
+from wm.kit.cues import landmarks, lasting_marks, mark, marks_in
 from wm.kit.services.history import Cue, Marks
 
 _HUNK = re.compile(rb"\n@@ [^@\n]*@@")
@@ -65,7 +65,7 @@ def cues_in(patch: bytes) -> tuple[Cue, ...]:
     for heading, *lines in _hunks(patch):
         pieces = _pieces(_code(lines, b" +") or [heading])
         places = tuple(marks for piece in pieces for marks in landmarks(piece))
-        cues.append((places, _marks_of(lines, b"+"), _marks_of(lines, b"-")))
+        cues.append((places, _marks_added(lines), _marks_of(lines, b"-")))
     return tuple(cues)
 
 
@@ -89,6 +89,13 @@ def _code(lines: list[bytes], signs: bytes) -> list[bytes]:
 def _marks_of(lines: list[bytes], sign: bytes) -> Marks | None:
     has_any = any(line.startswith(sign) for line in lines)
     return lasting_marks(b"\n".join(_code(lines, sign))) if has_any else None
+
+
+def _marks_added(lines: list[bytes]) -> Marks | None:
+    """A line with no lasting word goes by its locals, or the other lines would hide it."""
+    marks = _marks_of(lines, b"+")
+    plain = (x.decode(errors="replace") for x in _code(lines, b"+") if not lasting_marks(x))
+    return marks and (*marks, *marks_in(" ".join(plain)))
 
 
 def _without_layout(lines: list[bytes]) -> list[bytes]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def wm_tools() -> Iterable[wm.Tool]:
     from wm_plugins.features.query.answering import query_fact
 
-    advice = "Call query_fact before you use a name that you have not seen defined."
+    advice = "Call query_fact before using a name that you have not seen defined."
     yield wm.Tool(query_fact, read_only=True, instruction=advice)
 
 

@@ -49,13 +49,12 @@ def wm_upkeep(project: wm.Project) -> None:
 
 @wm.hookimpl(trylast=True)  # a first read of the history may use up a hook's time
 def wm_check(project: wm.Project, check: wm.Check) -> Iterable[wm.Finding]:
-    changes = [x for x in check.changes if project.languages.of(x.path)]
-    if not any(x.before for x in changes):
+    if not any(x.before and project.languages.of(x.path) for x in check.changes):
         return
     from wm_plugins.features.regressions.checking import regressions
 
     try:
-        yield from regressions(project, changes)
+        yield from regressions(project, check)
     except wm.OutOfTime:
         wm.current_operation().report(
             "this edit was not checked against all past fixes; wm is still reading the history, "

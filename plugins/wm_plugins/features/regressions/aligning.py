@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from wm_plugins.features.regressions.differing import Difference, differences
-from wm_plugins.features.regressions.tokens import LOCAL, is_local
+from wm_plugins.features.regressions.guard import LOCAL, is_local
 from wm_plugins.features.regressions.units import File, Unit, short_name
 
 _ALIKE = 0.6
@@ -51,6 +51,14 @@ class Pair:
     @cached_property
     def differences(self) -> list[Difference]:
         return differences(self.before.tokens, self.after.tokens)
+
+    def survivors(self, start: int, end: int) -> list[int]:
+        """Where those of a range of tokens that stay are afterwards."""
+        places, at, new_at = list[int](), 0, 0
+        for part in [*self.differences, Difference(len(self.before.tokens), 0, 0, 0)]:
+            places += (x + new_at - at for x in range(max(at, start), min(part.start, end)))
+            at, new_at = part.end, part.new_end
+        return places
 
 
 def changed_pairs(files: Sequence[tuple[File, File]]) -> list[list[Pair]]:

@@ -10,8 +10,9 @@ from wm.kit import Fix
 from wm.kit.repository import is_test
 from wm_plugins.features.regressions import ledger
 from wm_plugins.features.regressions.catalogue import Catalogue, Entry, catalogue
-from wm_plugins.features.regressions.guards import Guard, guards_for
+from wm_plugins.features.regressions.guard import Guard
 from wm_plugins.features.regressions.locating import find_in, locate
+from wm_plugins.features.regressions.making import guards_for
 from wm_plugins.features.regressions.sifting import perhaps_in
 from wm_plugins.features.regressions.units import File, saved_file, short_name
 

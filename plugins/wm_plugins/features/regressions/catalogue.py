@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import wm
 from wm.kit import History
@@ -13,12 +13,9 @@ from wm.kit.cues import marks_in
 from wm.kit.repository import stored_texts
 from wm.kit.services.history import Cue, FixRevision, Revision
 from wm_plugins.features.regressions import ledger
-from wm_plugins.features.regressions.tokens import is_word
+from wm_plugins.features.regressions.guard import Guard, is_word
 
-if TYPE_CHECKING:
-    from wm_plugins.features.regressions.guards import Guard
-
-_GUARDS_VERSION = "1"
+_GUARDS_VERSION = "3"  # raise it when guards are made differently
 
 
 class Entry(NamedTuple):
@@ -98,17 +95,15 @@ def _recorded_cue(guard: wm.Json) -> Cue:
 
 
 def _recorded_guards(stored: list[wm.Json]) -> list[Guard]:
-    from wm_plugins.features.regressions.guards import Guard
-
     return [Guard._make(each[field] for field in Guard._fields) for each in stored]
 
 
 def _committed_guards(project: wm.Project, revision: Revision) -> list[Guard]:
-    from wm_plugins.features.regressions.guards import Guard, guards_for
-
     path, blobs = revision.path, (str(revision.old_blob), str(revision.new_blob))
 
     def make() -> list[tuple[Any, ...]]:
+        from wm_plugins.features.regressions.making import guards_for
+
         wm.current_operation().check_time()
         before, after = stored_texts(project, [(path, blob) for blob in blobs])
         if before is None or after is None:

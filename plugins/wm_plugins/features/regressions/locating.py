@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from wm_plugins.features.regressions.guards import Guard
-from wm_plugins.features.regressions.tokens import is_local, is_word
+from wm_plugins.features.regressions.guard import Guard, is_local, is_word
 from wm_plugins.features.regressions.units import File, Unit, shape_of, short_name
 
 # Tokens that must match, of the fix and around it: in its own unit, and in any other.
@@ -47,6 +46,10 @@ class Site(NamedTuple):
     context: int
     """How many of the tokens around it are still as the fix left them."""
     renamed: dict[str, str]
+
+    @property
+    def tokens(self) -> list[str]:
+        return self.unit.tokens[self.start : self.end]
 
     @property
     def lines(self) -> tuple[int, int]:

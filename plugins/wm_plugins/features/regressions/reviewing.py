@@ -12,10 +12,10 @@ import wm
 from wm.kit.repository import commit_named, is_test, stored_texts
 from wm_plugins.features.regressions.aligning import Pair, changed_pairs
 from wm_plugins.features.regressions.catalogue import Catalogue, Entry
-from wm_plugins.features.regressions.guards import Guard
+from wm_plugins.features.regressions.guard import Guard, is_local
 from wm_plugins.features.regressions.locating import find_in, is_home, locate
-from wm_plugins.features.regressions.tokens import is_local
-from wm_plugins.features.regressions.undoing import Undone, has_gained, is_replaced, undone
+from wm_plugins.features.regressions.replacing import has_gained, is_replaced
+from wm_plugins.features.regressions.undoing import Undone, undone
 from wm_plugins.features.regressions.units import File, file_of, saved_text, short_name
 
 _RECENT_FILES = 20
@@ -105,10 +105,10 @@ class Review:
     def _has_moved(self, case: Undone) -> bool:
         """To other code in this change, or in an earlier edit that is not yet committed."""
         others = (x for x in self._all_pairs if x is not case.pair)
-        if any(has_gained(x.before, x.after, case.site) for x in others):
+        if any(has_gained(x, case.site) for x in others):
             return True
         earlier = (x for x in self._uncommitted if x.after.tokens != case.site.unit.tokens)
-        return any(has_gained(x.before, x.after, case.site) for x in earlier)
+        return any(has_gained(x, case.site) for x in earlier)
 
     @cached_property
     def _uncommitted(self) -> list[Pair]:

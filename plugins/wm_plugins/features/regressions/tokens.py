@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from wm.kit import text_of
+from wm_plugins.features.regressions.guard import LITERAL, LOCAL
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-LOCAL, LITERAL = "`", '"'
-MEMBER_SIGNS = frozenset({".", "?.", "->", "::"})
+_MEMBER_SIGNS = frozenset({".", "?.", "->", "::"})
 
 _PLAIN = re.compile(r"[^\W\d][\w$]{0,59}|[$#@][\w$]{1,59}|\d[\w.]{0,11}|[^\"'`]{1,4}|not in|is not")
 _STRING = re.compile(r"(?:^|_)(?:string|char|rune|character)(?:_literal)?$")
@@ -33,14 +33,6 @@ _RANKS = {
 } | {"|": 5, "^": 5, "&": 5, "<<": 5, ">>": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7, "//": 7}
 _TIGHTEST = 9
 _OPERATION = re.compile(r"binary|operator|conditional_expression|ternary|await|as_expression")
-
-
-def is_local(token: str) -> bool:
-    return token[0] == LOCAL
-
-
-def is_word(token: str) -> bool:
-    return token[0].isalpha() or token[0] in "_$"
 
 
 def canonical_tokens(
@@ -81,7 +73,7 @@ def _leaf(node: Node, parent: str, previous: str, local_names: Set[str]) -> tupl
     if not _PLAIN.fullmatch(text):
         return (_checksum(text.encode()),)
     token = text.lower() if text[0].isdigit() else text
-    if text in local_names and previous not in MEMBER_SIGNS and _is_variable(node, parent):
+    if text in local_names and previous not in _MEMBER_SIGNS and _is_variable(node, parent):
         token = LOCAL + text
     is_shorthand = node.type.startswith("shorthand") or parent.startswith("shorthand")
     return (text, ":", token) if is_shorthand else (token,)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING
 
 import wm
 from wm.kit import syntax_tree
-from wm_plugins.features.regressions.tokens import LOCAL, canonical_tokens, is_local
+from wm_plugins.features.regressions.guard import LOCAL, is_local
+from wm_plugins.features.regressions.tokens import canonical_tokens
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -56,7 +58,7 @@ class File:
         """The names that it defines, without locals."""
         self.imported: set[str] = set()
         self._owners = [""] * (len(self.lines) + 2)
-        self._locals: dict[str, set[str]] = {}
+        self._locals: dict[str, set[str]] = defaultdict(set)
         self._units: dict[str, Unit] = {}
         self._root: Node | None = None
         if text and project.languages.of(path):
@@ -92,7 +94,7 @@ class File:
             return index < len(wanted) and wanted[index] <= last
 
         def locals_at(line: int) -> set[str]:
-            return self._locals.get(self._owners[line], set())
+            return self._locals[self._owners[line]]
 
         for token, line in canonical_tokens(self._root, is_wanted, locals_at) if self._root else ():
             if lists := found.get(self._owners[line]):
@@ -112,16 +114,28 @@ class File:
             index = bisect_left(starts, first)
             if index < len(starts) and starts[index] <= last:
                 self._own(names[starts[index]], first, last)
-        end = 0
+        outer, end = self._owners.copy(), 0
         for symbol in symbols:
             function = symbol.definition
             if function.kind in wm.FUNCTION_KINDS and function.line > end:
                 end = function.end_line
                 self._own(symbol.qualified_name, function.line, end)
+        self._find_locals(source, symbols, outer)
+
+    def _find_locals(self, source: wm.Source, symbols: list[wm.Symbol], outer: list[str]) -> None:
+        """`outer` has each line's top-level part. A closure also sees the locals of that."""
         public = {x.number for x in symbols if not _is_nested_function(x)}
-        for number, definition in enumerate(source.definitions):
-            if number not in public and definition.kind in ("variable", "parameter", "function"):
-                self._locals.setdefault(self._owners[definition.line], set()).add(definition.name)
+        for number, each in enumerate(source.definitions):
+            if number not in public and each.kind in ("variable", "parameter", "function"):
+                self._locals[self._owners[each.line]].add(each.name)
+        closures = {}
+        for symbol in filter(_is_nested_function, symbols):
+            line = symbol.definition.line
+            if self._owners[line] == symbol.qualified_name:
+                closures[symbol.qualified_name] = outer[line]
+                self._locals[outer[line]].add(symbol.name)
+        for name, around in closures.items():
+            self._locals[name] |= self._locals[around]
 
     def _top_level(self) -> Iterator[tuple[int, int]]:
         for node in self._root.named_children if self._root else ():
@@ -136,7 +150,8 @@ class File:
 
 def _is_nested_function(symbol: wm.Symbol) -> bool:
     parent = symbol.parent
-    return symbol.kind == "function" and parent is not None and parent.kind in wm.FUNCTION_KINDS
+    is_inside = parent.kind in wm.FUNCTION_KINDS if parent else symbol.definition.scope > 0
+    return symbol.kind == "function" and is_inside
 
 
 file_of = lru_cache(32)(File)

@@ -1,51 +1,21 @@
-"""What a fix changed, in a form that can be recognised after the code around it has moved on."""
+"""Makes the guards of a fix."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import wm
 from wm_plugins.features.regressions.aligning import Pair, changed_pairs
 from wm_plugins.features.regressions.differing import Difference
+from wm_plugins.features.regressions.guard import Guard, is_local
 from wm_plugins.features.regressions.pruning import pruned
-from wm_plugins.features.regressions.tokens import LITERAL, LOCAL, is_local
 from wm_plugins.features.regressions.units import IMPORTS, File, Unit
 
 CONTEXT = 12
 NEIGHBOURS = 3
 """Hunks that are no further apart than this are also guarded as one."""
 _MAX_TOKENS = 1500
-
-
-class Guard(NamedTuple):
-    """In a unit, between `left` and `right`, the fix replaced `old` by `new`."""
-
-    unit: str
-    left: Sequence[str]
-    old: Sequence[str]
-    new: Sequence[str]
-    right: Sequence[str]
-    needs: Sequence[str]
-    """Names in `new` that were there before the fix. When one goes, the fix goes with it."""
-    is_essential: bool
-    """False for an import or a whole definition, which counts only with the rest of the fix."""
-
-    @property
-    def key(self) -> str:
-        """The same for one fix, whether git, a test or a person told of it."""
-        return wm.content_id(self.unit, self.old, self.new)[:12]
-
-    def may_be_undone(self, lost: str, gained: str) -> bool:
-        """A quick test on the lines that a change takes away and brings."""
-        old, new = set(self.old), set(self.new)
-        return _mostly_in(new - old, lost) and _mostly_in(old - new, gained)
-
-
-def _mostly_in(tokens: set[str], text: str) -> bool:
-    spelled = [x for x in tokens if x[0] not in (LOCAL, LITERAL, "}")]
-    return 2 * sum(x in text for x in spelled) >= len(spelled)
 
 
 def guards_for(project: wm.Project, change: wm.Change) -> list[Guard]:
@@ -63,7 +33,8 @@ def _is_test(name: str) -> bool:
 def _guards(pair: Pair, old_words: set[str]) -> Iterator[Guard]:
     fixed, broken = pair.before, pair.after
     is_essential = not (fixed.is_absent or broken.is_absent or fixed.name == IMPORTS)
-    hunks = [*_joined(pair.differences), *pair.differences]
+    parts = (x for x in pair.differences if _says_something(x, fixed, broken))
+    hunks = [*_joined(pair.differences), *parts]
     for hunk in dict.fromkeys(hunks):
         start, end, old_start, old_end = _at_line_start(hunk, fixed, broken)
         new, old = fixed.tokens[start:end], broken.tokens[old_start:old_end]
@@ -74,6 +45,12 @@ def _guards(pair: Pair, old_words: set[str]) -> Iterator[Guard]:
         }
         left, right = fixed.tokens[max(start - CONTEXT, 0) : start], fixed.tokens[end:][:CONTEXT]
         yield Guard(fixed.name, left, old, new, right, sorted(needs), is_essential)
+
+
+def _says_something(part: Difference, fixed: Unit, broken: Unit) -> bool:
+    """A bracket means nothing without the rest of its hunk."""
+    tokens = fixed.tokens[part.start : part.end] + broken.tokens[part.new_start : part.new_end]
+    return not set(tokens) <= set("()[]{}:.")
 
 
 def _joined(parts: Sequence[Difference]) -> list[Difference]:
