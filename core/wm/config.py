@@ -16,7 +16,6 @@ from wm.errors import WmError
 from wm.files import Unreadable, read_text, write_text
 from wm.location import Location
 from wm.plugins import Plugins
-from wm.settings import Setting as Setting
 from wm.settings import drop_invalid, drop_unfit
 from wm.typos import suggestion
 

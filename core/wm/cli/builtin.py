@@ -8,7 +8,8 @@ from functools import partial
 import click
 
 import wm_hook
-from wm.cli.commands import command, emit, json_option
+from wm.cli.commands import command, json_option
+from wm.cli.output import emit
 from wm.cli.plugins import PLUGINS, require_installed
 from wm.errors import WmError
 from wm.project import Project

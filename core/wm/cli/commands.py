@@ -7,9 +7,7 @@ from typing import Any
 
 import click
 
-from wm.cli.output import emit as emit
 from wm.cli.output import only_json
-from wm.cli.output import table as table
 
 SECTIONS = ("Set up", "Guard", "Memory", "Share", "Run")
 
