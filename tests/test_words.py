@@ -205,3 +205,15 @@ def test_any_text_is_read_without_a_failure(project):
         assert all(rule.match and line >= 1 for line, rule in read_file(text))
 
     check()
+
+
+def test_a_rule_reads_well_however_its_scope_and_pattern_were_reached(project):
+    [(_, rule)] = file_reader(project)("## Testing\nAsync tests: never add `# noqa`")
+    assert rule.description == "Do not write `# noqa`."
+    assert len(rule.scope) == len(set(rule.scope)) > 0
+
+
+def test_a_go_module_is_known_by_its_last_name(project):
+    project.write("go.mod", "module shop\n\nrequire github.com/spf13/viper v1.0.0\n")
+    [rule] = reader(project)("never use viper")
+    assert "github.com/spf13/viper" in rule.match["modules"]

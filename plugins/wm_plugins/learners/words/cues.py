@@ -124,7 +124,8 @@ POLITE_ORDER = one_of("""
 """)
 NOT_AN_ORDER = one_of(rf"""
     \S+(?<!e)ed | \S+[^su ]s | mind | again | seen | been | heard | had | has | thought | knew | got
-    was | did | saw | ran | done | gonna | the | an? | have (?:i|we) | {BREAK} | {CODE}
+    \S{{3,}}ing | was | did | saw | ran | done | gonna | the | an?
+    have (?:i|we) | {BREAK} | {CODE}
 """)
 """What follows "never" or "always" in a sentence that gives no order."""
 

@@ -44,6 +44,14 @@ _COMMENT_START = r"(?://|/\*|#)\s*"
 
 
 def form_rules(term: Term, ban: Ban, language: str | None, around: Surroundings) -> list[wm.Rule]:
+    described = f"Do not write `{term.text}`."  # reads better than the pattern
+    return [
+        rule._replace(description=described) if rule.kind == "regex" else rule
+        for rule in _rules(term, ban, language, around)
+    ]
+
+
+def _rules(term: Term, ban: Ban, language: str | None, around: Surroundings) -> list[wm.Rule]:
     text = term.text if term.is_code else term.text.lower()
     spellings = (text, f"{text} imports") if term.label == "module" else (text,)
     for pattern, rule in _NAMED.items():

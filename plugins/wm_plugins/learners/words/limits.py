@@ -85,4 +85,6 @@ def _exceptions(words: Sequence[Word], ban: Ban, around: Surroundings) -> list[P
 def _scope(places: Sequence[Place]) -> tuple[str, ...]:
     inside = [x for place in places if not place.is_excluded for x in place.patterns]
     outside = [f"!{x}" for place in places if place.is_excluded for x in place.patterns]
-    return (*(inside or (["**"] if outside else [])), *outside)
+    if outside and not inside:
+        inside = ["**"]
+    return tuple(dict.fromkeys(inside + outside))

@@ -66,7 +66,8 @@ def is_package(term: Term, ban: Ban, around: Surroundings) -> bool:
     has_rival = ban.instead is not None and not is_english(ban.instead.text.lower())
     if not ban.verb and not has_rival:
         return False  # "never X" may as well be English, with a verb that is not known here
-    return term.is_code or (has_rival and "-" in name) or not is_english(name.rpartition("-")[2])
+    is_a_compound = has_rival and "-" in name and not name.endswith("ing")
+    return term.is_code or is_a_compound or not is_english(name.rpartition("-")[2])
 
 
 def is_english(word: str) -> bool:
