@@ -123,6 +123,18 @@ def test_a_namesake_on_another_type_is_left_out_and_an_unknown_receiver_is_a_gue
     }
 
 
+def test_a_go_method_is_named_through_its_type(project):
+    project.write_all(
+        {
+            "go.mod": "module m\n",
+            "user.go": "package m\ntype User struct{}\nfunc (u User) Save() {}\nfunc (u User) Load() {}\n",
+            "saves.go": "package m\nfunc a(u User) { u.Save() }\n",
+            "loads.go": "package m\nfunc b(u User) { u.Load() }\n",
+        }
+    )
+    assert radius(project, "user.go", "change User.Save") == {"saves.go": "calls"}
+
+
 def test_a_call_through_a_base_type_reaches_its_override(project):
     project.write_all(
         {

@@ -38,10 +38,16 @@ def described_in(source: wm.Source, description: str) -> list[wm.Symbol]:
 
     symbols = shared_symbols(source)
     named = list(filter(is_named, symbols))
-    owners = {x.parent for x in named} & set(named)
-    claimed = {x.name for x in named if x.parent in owners}
-    named = [x for x in named if x not in owners and (x.parent in owners or x.name not in claimed)]
-    return named + [x for x in symbols if x.parent in named]
+    # By name, since Go and Rust declare methods outside their type.
+    owners = set(map(_owner_of, named)) & {x.name for x in named}
+    claimed = {x.name for x in named if _owner_of(x) in owners}
+    named = [x for x in named if _owner_of(x) in owners or x.name not in owners | claimed]
+    types = {x.name for x in named}
+    return named + [x for x in symbols if _owner_of(x) in types]
+
+
+def _owner_of(symbol: wm.Symbol) -> str | None:
+    return symbol.parent.name if symbol.parent else None
 
 
 def uncommitted_in(code: wm.Snapshot, source: wm.Source) -> list[wm.Symbol]:

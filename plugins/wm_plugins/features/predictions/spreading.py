@@ -42,9 +42,11 @@ def spread(graph: Graph, starts: Sequence[Node]) -> Iterator[Arrival]:
 
 def _steps_from(graph: Graph, node: Node) -> Iterator[tuple[Node, int]]:
     path, name = node
+    owner, _, member = name.rpartition(".")
+    if path in graph.suites and member.startswith(("test", "Test")):
+        return
     for user, kind in graph.users.get(node, {}).items():
         yield user, _IMPORT if kind == "imports" else 1
-    owner, _, member = name.rpartition(".")
     if path and owner:
         # The more files define a name, the less a use of that name says.
         yield ("", member), min(max(graph.definers[member].bit_length(), 1), 5)
