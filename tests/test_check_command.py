@@ -119,6 +119,22 @@ def test_a_fresh_clone_enforces_the_shared_rules_and_keeps_nothing(app, tmp_path
     assert not (clone.root / ".git/wm").exists() and not clone.git("status", "--short", "--ignored")
 
 
+def test_undoing_a_fix_is_an_error_and_moving_its_file_is_not(project):
+    broken = "def mean(xs):\n    total = sum(xs)\n    return total / len(xs)\n"
+    fixed = broken.replace(":\n", ":\n    if not xs:\n        return 0\n")
+    project.write("stats.py", broken)
+    project.commit()
+    project.write("stats.py", fixed)
+    fix = project.commit("Fix crash on an empty list")
+    project.git("mv", "stats.py", "moved.py")
+    assert errors(project, "--staged") == []
+    project.git("reset", "--hard")
+    project.write("stats.py", broken)
+    assert errors(project)
+    project.commit("Simplify")
+    assert errors(project, "--since", fix)
+
+
 def test_findings_that_the_settings_soften_do_not_fail(app):
     app.write(".wm/config.toml", '[levels]\nworld_model = "note"\n')
     done = run(app)

@@ -8,6 +8,7 @@ import pytest
 
 import wm
 from wm.testing import WM
+from wm_plugins.features.linting.late import is_served
 
 ESLINT_CONFIG = """
     console.log("configurations can print");
@@ -83,6 +84,7 @@ def test_a_slow_linter_is_ended_with_its_children_and_starves_no_other(project):
     project.write(".venv/bin/pylint", "#!/bin/sh\nsleep 600 &\necho $! >> children\nwait\n")
     (project.root / ".venv/bin/pylint").chmod(0o755)
     trust(project, "pylint")
+    is_served.clear()  # other tests call the upkeep in this process
     changes = [(f"m{n}.py", None, "def broken(:\n") for n in range(4)]
     found, problems = lint(project, *changes, seconds=3)
     assert {path for path, *_ in found} == {"m0.py", "m1.py", "m2.py", "m3.py"}

@@ -50,8 +50,10 @@ def check(
     try:
         relative = [_relative(project, here / path) for path in paths]
         report = check_project(project, relative, staged=staged, since=since)
-    except (wm.WmError, OSError) as error:
+    except wm.WmError as error:
         raise _CouldNotCheck(str(error)) from error
+    except Exception as error:  # the usual status of a crash would say that the code has errors
+        raise _CouldNotCheck(f"the check failed: {error!r}") from error
     data = formats.as_sarif(report, project.root) if sarif else formats.as_json(report)
     emit(as_json or sarif, data, list(formats.as_lines(report, project.root, here)))
     if report.tally("error"):
