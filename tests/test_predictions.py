@@ -96,7 +96,7 @@ def test_risk_rises_with_fixes_and_with_failures_after_edits(shop):
         shop.commit("Fix a crash in offers")
     fixed, calm = risk("shop/sale.py"), risk("shop/api.py")
     assert fixed["factors"]["past_bugs"] == 3
-    assert "fixed in 3 past changes" in fixed["reasons"]
+    assert "fixed in 3 commits" in fixed["reasons"]
     assert (calm["risk_level"], calm["factors"]["fan_in"]) == ("low", 1)
     assert fixed["risk_level"] != "low"
 

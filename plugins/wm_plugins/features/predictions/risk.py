@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import wm
-from wm.kit import Commit, FindingLog, FixBook, OutcomeLog
+from wm.kit import Commit, FindingLog, OutcomeLog
 from wm.kit.times import utc_now
 
 from .asking import absence_of, counted, file_in, logistic
@@ -59,7 +59,7 @@ class Risk(NamedTuple):
 
     def reasons(self) -> list[str]:
         wording = {
-            "past_bugs": ("fixed in {}", "past change"),
+            "past_bugs": ("fixed in {}", "commit"),
             "recent_test_failures": ("{} lately after edits to it", "test failure"),
             "constraint_violations": ("{} raised on it", "finding"),
             "commits": ("changed in {}", "commit"),
@@ -102,14 +102,13 @@ def risk_of(
     # The oldest commit brings every file in, or stands where a shallow clone was cut.
     own = [(age, commit) for age, commit in enumerate(commits[:-1]) if path in commit.paths]
     fixes = [(age, commit) for age, commit in own if commit.fixed_paths]
-    book, findings = project.service(FixBook), project.service(FindingLog)
-    recorded = sum(fix.commit is None for fix in book.fixes(path)) if book else 0
+    findings = project.service(FindingLog)
     violations = findings.findings_by_path().get(path, 0) if findings else 0
     failures, file = _recent_failures(project, path), project.root / path
     size = file.stat().st_size if os.path.isfile(file) else 0
     signs = Signs(
         churn=math.log(0.1 + _pace(own, len(commits))),
-        fixes=math.log1p(_pace(fixes, len(commits)) + recorded),
+        fixes=math.log1p(_pace(fixes, len(commits))),
         # A large image or lock file is no likelier to be wrong than a small one.
         size=math.log(200 + size if project.languages.of(path) else _USUAL_BYTES),
         fan_in=math.log1p(fan_in or 0),
@@ -119,7 +118,7 @@ def risk_of(
         violations=math.log1p(violations),
     )
     factors = {
-        "past_bugs": recorded + sum(path in commit.fixed_paths for _, commit in fixes),
+        "past_bugs": sum(path in commit.fixed_paths for _, commit in fixes),
         "recent_test_failures": failures,
         "constraint_violations": violations,
         "co_edit_blast_radius": sum(partner.times > 1 for partner in partners),
