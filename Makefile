@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint demo bench
+.PHONY: test lint coverage demo bench
 
 test: lint .tools/.installed
 	$(BIN)/pytest -n auto
@@ -11,6 +11,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+coverage: .venv/.dev .tools/.installed
+	$(BIN)/coverage run -m pytest -n auto
+	$(BIN)/coverage combine -q && $(BIN)/coverage html -q && $(BIN)/coverage report
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py

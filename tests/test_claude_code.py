@@ -94,6 +94,13 @@ def test_the_agent_is_sent_back_for_what_a_shell_command_wrote(guarded, drive):
     assert any("`User`" in text and "has no `persist`" in text for text in step["context"])
 
 
+def test_words_with_a_rejection_in_an_editor_become_a_rule(guarded, drive):
+    install = {"tool": "Bash", "input": {"command": "npm install --offline left-pad"}}
+    rejected = {**install, "reject": "No. We use pnpm here, never npm."}
+    again = drive(rejected, {"prompt": "Go on."}, {**install, "reject": "No."})["steps"][-1]
+    assert "Run `pnpm`, not `npm`" in again["text"]
+
+
 RECORDER = """
 import json, pathlib, wm
 

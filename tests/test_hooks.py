@@ -66,7 +66,7 @@ def test_a_project_without_memory_stays_silent_and_untouched(guarded):
 
 def test_session_start_gives_the_rules_with_the_reason_as_a_quotation(guarded):
     context = guarded.hook("SessionStart")["hookSpecificOutput"]["additionalContext"]
-    assert 'Call `logger.info`, not `print`. Reason given: "we never print"' in context
+    assert '"Call `logger.info`, not `print`. Reason given: we never print"' in context
 
 
 def test_a_session_and_its_edits_are_recorded_once(guarded):

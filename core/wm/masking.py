@@ -68,11 +68,15 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     ),
 )
 _SECRET_KEY = rf"(?:(?i:{_SECRET_NAME}|authorization)|{_CONSTANT_NAME})$"
+_ANY_HINT = "|".join(re.escape(hint) for hints, _ in _PATTERNS for hint in hints.split("|"))
+_SHORT = 200
 _compiled = cache(re.compile)
 
 
 def mask_text(text: str) -> str:
     lowered = text.lower()
+    if len(text) < _SHORT and not _compiled(_ANY_HINT).search(lowered):  # most are keys and names
+        return text
     for hints, pattern in _PATTERNS:
         if any(hint in lowered for hint in hints.split("|")):
             text = _compiled(pattern).sub(_blank, text)

@@ -71,7 +71,7 @@ class Parser(NamedTuple):
             return Parsed(job.path, job.stamp, key, packed)
         except Unreadable as reason:
             return Parsed(job.path, job.stamp, skipped=str(reason))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             failure = f"plugin {job.language.name} failed: {explain(error)}"
             return Parsed(job.path, job.stamp, skipped=failure)
 

@@ -14,7 +14,7 @@ from wm.kit.services.edits import AgentChange, EditLog, FindingLog
 from wm.kit.services.facts import DecisionLog, Fact, FactBook
 from wm.kit.services.history import Commit, Fix, FixBook, History
 from wm.kit.services.outcomes import OutcomeLog
-from wm.kit.services.rules import Lesson, RuleBook
+from wm.kit.services.rules import Lesson, RuleBook, announcement
 from wm.kit.shell import ShellCommand, shell_commands
 from wm.kit.syntax import (
     grammar_of,
@@ -50,6 +50,7 @@ __all__ = [
     "ShellCommand",
     "Usage",
     "alternatives",
+    "announcement",
     "describe_owner",
     "grammar",
     "grammar_of",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
+from wm.agents import Reply
 from wm.journal import Json
 from wm.rules import Correction, Evidence, Rule
 
@@ -16,6 +17,12 @@ class Lesson(NamedTuple):
     rule: Rule
     message: str = ""
     """One line for the user."""
+
+
+def announcement(lessons: Iterable[Lesson]) -> Reply:
+    """Tells the user what is new."""
+    news = dict.fromkeys(lesson.message for lesson in lessons if lesson.outcome != "repeated")
+    return Reply(notice="\n".join(f"wm: {message}" for message in news))
 
 
 @runtime_checkable

@@ -49,9 +49,9 @@ def wm_context(project: wm.Project, path: str | None) -> Iterable[wm.Note]:
     return notes(project, path)
 
 
-@wm.hookimpl
-def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> None:
-    if event.step in ("rejection", "prompt", "turn_end", "session_end"):
+@wm.hookimpl(tryfirst=True)  # what a rejection teaches holds for the very next edit
+def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Reply]:
+    if event.step != "session_start" and not event.step.startswith("after_"):
         from wm_plugins.features.decisions.rejections import record_rejections
 
-        record_rejections(project, event)
+        yield record_rejections(project, event)

@@ -8,21 +8,38 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import wm
+from wm.kit import RuleBook, announcement
 from wm.kit.times import utc_time
 from wm.kit.transcripts import abridged, blocks_of, parsed_row
 from wm_plugins.features.decisions.log import DECISIONS, MADE
 
 # Esc ends the turn, so at the next event the rejection is among the last rows.
 _TAIL_BYTES = 2 * 1024 * 1024
+_TAIL_BYTES_WHILE_AN_AGENT_WAITS = 64 * 1024
 _HINT = re.compile(rb"user[-_]reject")
 _STOCK_REFUSAL = "The user doesn't want to proceed"
 
 
-def record_rejections(project: wm.Project, event: wm.AgentEvent) -> None:
+def record_rejections(project: wm.Project, event: wm.AgentEvent) -> wm.Reply:
     if event.step == "rejection":
         project.journal.append(_reported(project, event))
-    elif event.transcript and (found := list(_in_transcript(project, event, event.transcript))):
-        project.journal.append(*found)
+        return wm.Reply()
+    seen = _in_transcript(project, event, event.transcript) if event.transcript else ()
+    new = [each for each in seen if not project.journal.storage.streams_about(each.subject)]
+    if new:
+        project.journal.append(*new)
+    return wm.Reply.merge(_learn_from(project, rejection) for rejection in new)
+
+
+def _learn_from(project: wm.Project, rejection: wm.Event) -> wm.Reply:
+    """In an editor, the user's words reach no hook."""
+    body, book = rejection.body, project.service(RuleBook)
+    if not book or not body["reasoning"]:
+        return wm.Reply()
+    proposed = body["agent_proposal"].get("content") or body["agent_proposal"].get("command")
+    correction = wm.Correction(body["file_path"], str(proposed or ""), "", body["reasoning"])
+    evidence = wm.Evidence("rejection", "stated", session=rejection.session, cause=rejection.cause)
+    return announcement(book.learn(correction, evidence))
 
 
 def _reported(project: wm.Project, event: wm.AgentEvent) -> wm.Event:
@@ -45,7 +62,8 @@ def _reported(project: wm.Project, event: wm.AgentEvent) -> wm.Event:
 
 
 def _in_transcript(project: wm.Project, event: wm.AgentEvent, file: str) -> Iterator[wm.Event]:
-    tail = _tail(file)
+    is_awaited = event.step.startswith("before_")
+    tail = _tail(file, _TAIL_BYTES_WHILE_AN_AGENT_WAITS if is_awaited else _TAIL_BYTES)
     if not _HINT.search(tail):
         return
     lines = tail.splitlines()
@@ -79,11 +97,11 @@ def _words(row: wm.Json, result: wm.Json) -> str:
     return str(row.get("userFeedback") or ("" if told.startswith(_STOCK_REFUSAL) else told))
 
 
-def _tail(file: str) -> bytes:
+def _tail(file: str, size: int) -> bytes:
     if not os.path.isfile(file):
         return b""  # a session's first prompt comes before its transcript
     with open(file, "rb") as transcript:
-        transcript.seek(max(0, os.path.getsize(file) - _TAIL_BYTES))
+        transcript.seek(max(0, os.path.getsize(file) - size))
         return transcript.read()
 
 

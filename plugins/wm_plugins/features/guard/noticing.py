@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 import wm
-from wm.kit import RuleBook
+from wm.kit import RuleBook, announcement
 from wm_plugins.features.guard.authorship import Authorship
 from wm_plugins.features.guard.scratchpad import scratchpad
 
@@ -27,5 +27,4 @@ def notice(project: wm.Project, event: wm.AgentEvent) -> wm.Reply:
             "edit", "inferred", correction.path or "", session, event.cause, occasion
         )
         lessons += book.learn(correction, evidence)
-    news = {x.rule.id: x for x in lessons if x.outcome in ("learned", "retired")}
-    return wm.Reply(notice="\n".join(f"wm: {lesson.message}" for lesson in news.values()))
+    return announcement(x for x in lessons if x.outcome in ("learned", "retired"))

@@ -33,7 +33,9 @@ def wm_status(project: wm.Project) -> Iterable[tuple[str, int]]:
 def wm_tools() -> Iterable[wm.Tool]:
     from wm_plugins.features.rules.tools import get_constraints, record_correction
 
-    yield wm.Tool(record_correction)
+    yield wm.Tool(
+        record_correction, instruction="Call record_correction when the user corrects your code."
+    )
     yield wm.Tool(get_constraints, read_only=True)
 
 

@@ -167,4 +167,5 @@ rules = group(
     confirm,
     retire,
     share,
+    section="Guard",
 )

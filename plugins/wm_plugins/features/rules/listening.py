@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 import wm
+from wm.kit import announcement
 from wm_plugins.features.rules.book import Book
 
 
@@ -16,7 +17,4 @@ def listen(project: wm.Project, event: wm.AgentEvent) -> wm.Reply:
             correction = correction._replace(path=change.path, before=change.after or "")
     key = f"{event.session} {event.tool_use}" if event.tool_use else None
     evidence = wm.Evidence(event.step, "stated", session=event.session, cause=event.cause, key=key)
-    lessons = Book(project).learn(correction, evidence)
-    return wm.Reply(
-        notice="\n".join(f"wm: {x.message}" for x in lessons if x.outcome != "repeated")
-    )
+    return announcement(Book(project).learn(correction, evidence))

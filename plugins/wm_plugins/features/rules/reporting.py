@@ -27,11 +27,17 @@ def notes(project: wm.Project, path: str | None) -> Iterator[wm.Note]:
         yield wm.Note(
             "constraints",
             rule.id,
-            described(rule),
+            f"{described(rule)} Reason given: {rule.reason}"
+            if _has_reason(rule)
+            else described(rule),
             f"rule {rule.id}",
             _ALREADY_TOLD if rule.id in in_prose else _WEIGHTS[rule.severity],
             {**data, "violation_count": book.violation_count(rule)},
         )
+
+
+def _has_reason(rule: wm.Rule) -> bool:
+    return bool(rule.reason) and rule.kind != "advice"
 
 
 def rules_from_files(project: wm.Project) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import wm
 from wm_plugins.features.rules.book import Book
 
-_MAX_CONSTRAINTS = 60
+_MAX_CONSTRAINTS = 40
 _SHOWN = (
     *("id", "rule_name", "kind", "type", "description", "reason", "language", "scope"),
     *("severity", "violation_count", "examples", "conflicts"),
@@ -68,6 +68,7 @@ def get_constraints(
     project: wm.Project,
     file_path: Annotated[str, "A file, a folder or a glob."],
     constraint_types: list[wm.RuleType] | None = None,
+    offset: int = 0,
 ) -> wm.Json:
     """List the user's rules that hold for a file."""
     path = project.relative(file_path)
@@ -78,6 +79,8 @@ def get_constraints(
         for rule in (book.rules_for(path) if is_one_kind else book.rules_in_force())
         if not constraint_types or rule.type in constraint_types
     ]
-    described = map(book.describe, rules[:_MAX_CONSTRAINTS])
+    end = max(offset, 0) + _MAX_CONSTRAINTS
+    described = map(book.describe, rules[max(offset, 0) : end])
     constraints = [{key: each[key] for key in _SHOWN} for each in described]
-    return {"file_path": file_path, "constraints": constraints, "total": len(rules)}
+    more = {"next_offset": end} if end < len(rules) else {}
+    return {"file_path": file_path, "constraints": constraints, "total": len(rules), **more}

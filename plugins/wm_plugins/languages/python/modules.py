@@ -219,7 +219,8 @@ class ModuleResolver(wm.Resolver):
             rf"(?im)(?:^|[\"']){name}\b", manifests(self.code, source.file)
         )
         is_inside = source and any(source.file.startswith(f"{folder}/") for folder in folders)
-        is_open = any(module.is_open for module in modules) or bool(declared and not is_inside)
+        has_code = any(x.endswith(".py") for folder in folders for x in self.code.entries(folder))
+        is_open = any(x.is_open for x in modules) or bool(declared and not (is_inside and has_code))
         return (Module(name, (), folders, is_open),)
 
     def _project_roots(self, source: Source | None) -> list[str]:

@@ -19,6 +19,8 @@ _DISPENSABLE = {
     *("any", "unsafe", "goto", "debugger", "NULL", "global", "enum", "namespace", "typedef"),
     *("assembly", "unchecked"),
 }
+# Where `var` is the old form of `let`, and not the only way to declare a variable.
+_VAR_STATEMENTS = ("variable_declaration", "for_in_statement")
 _NULLS = ("None", "null", "nil")
 _MAX_TOKENS = 1000
 _LIKENESS_OF_A_REWRITE = 0.4
@@ -53,7 +55,7 @@ def _forms(old: list[Node], new: list[Node], reason: str) -> Iterator[tuple[Node
 
 def _loose_form(token: Node, successor: str) -> wm.Json | None:
     text, parent = text_of(token), token.parent.type if token.parent else ""
-    if text in _DISPENSABLE or (text == "var" and successor.isalpha()):
+    if text in _DISPENSABLE or (text == "var" and parent in _VAR_STATEMENTS and successor):
         return {"keyword": text}
     if text in ("==", "!=") and successor == f"{text}=":
         return {"keyword": text}

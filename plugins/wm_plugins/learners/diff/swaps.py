@@ -71,9 +71,8 @@ def _swapped_members(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
             if other is None or not _is_from_outside(before, member):
                 continue
             is_elsewhere = before.root(member) != after.root(other) and after.spelled(other)
-            is_elsewhere = is_elsewhere and _is_all_that_changed(member, other)
             worded = words_make_a_rule(reason, member)
-            if worded or (worded is None and is_elsewhere):
+            if worded or (worded is None and is_elsewhere and _is_all_that_changed(member, other)):
                 yield member, other
 
 

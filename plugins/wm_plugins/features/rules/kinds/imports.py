@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
@@ -62,4 +63,10 @@ def _leads_into(imported: Import, match: wm.Json, excerpt: Excerpt) -> bool:
     paths = match.get("paths")
     if not paths or covers(paths, excerpt.path):
         return False
-    return any(covers(paths, path) for path in imported.project_paths(excerpt.resolver))
+    targets = imported.project_paths(excerpt.resolver)
+    if not targets and imported.module.startswith(("./", "../")):  # it may be written next
+        target = posixpath.normpath(
+            posixpath.join(posixpath.dirname(excerpt.path), imported.module)
+        )
+        targets = {target, f"{target}/"}
+    return any(covers(paths, target) for target in targets)

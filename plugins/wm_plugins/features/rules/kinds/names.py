@@ -85,9 +85,15 @@ def _is_named(match: wm.Json, reference: wm.Reference, excerpt: Excerpt) -> bool
     if not is_bare and reference.name in match.get("members", ()):
         targets = resolver.targets(reference, source)
         is_on_a_module = any(x.kind == "import" for x in source.declared(0, written.split(".")[0]))
-        return not is_on_a_module and all(x.source.is_dependency for x in targets)
+        if not is_on_a_module and all(x.source.is_dependency for x in targets):
+            return True
     spellings = names if is_bare else {*names, written}
-    endings = (ending for ending in match.get("endings", ()) if is_bare or "." in ending)
+    # A project's function is the same one however it is reached; a method of that name is not.
+    is_function = is_bare or any(
+        not x.source.is_dependency and x.kind == "function"
+        for x in resolver.targets(reference, source)
+    )
+    endings = (ending for ending in match.get("endings", ()) if is_function or "." in ending)
     return any(f".{name}".endswith(f".{ending}") for ending in endings for name in spellings)
 
 
