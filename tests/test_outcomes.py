@@ -220,6 +220,7 @@ def test_a_flaky_test_is_recognised_and_blames_no_edit(project, has_git):
     agent.edit("calc.py", RIGHT)
     agent.replay(RED)
     agent.scratch.write("report.xml", "left by the run")
+    agent.edit("NOTES.md", "Prose cannot make a test pass.")
     agent.replay(GREEN)
     agent.edit("calc.py", WRONG)
     agent.replay(RED)

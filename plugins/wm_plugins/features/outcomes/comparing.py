@@ -7,11 +7,12 @@ import os
 import sqlite3
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import wm
 from wm.kit import EditLog
-from wm.kit.repository import stored_texts
+from wm.kit.repository import is_test, stored_texts
 
 from .checkout import changed_between
 from .log import Log
@@ -68,7 +69,7 @@ class Comparison:
         """Since the run before; for the first one, what this session has edited."""
         if self._runs:
             return self._changed_since(max(self._runs))
-        return self._edited_in_session()
+        return self._edited_in_session
 
     def _is_routine(self, outcome: wm.Outcome) -> bool:
         last = self._last(outcome)
@@ -86,7 +87,7 @@ class Comparison:
         elif last and not last["passed"]:
             return Result(outcome)
         elif (before := self._last_pass(outcome, last)) is None:
-            return Result(outcome, edited=_few(self._edited_in_session()))
+            return Result(outcome, edited=_few(self._edited_in_session))
         if before is None or before not in self._runs:
             return Result(outcome)
         edited = self._changed_since(before)
@@ -173,14 +174,13 @@ class Comparison:
             # Git does not see an ignored file, and an edit that is reported by hand is believed.
             edits = self._log.rows("SELECT * FROM edits WHERE time > ?", run["time"])
             unseen = [x for x in edits if x["is_reported"] or not self._project.languages.of(x[0])]
-            self._changes[number] = tuple(sorted(paths | self._paths_of(unseen)))
+            self._changes[number] = _without_prose(paths | self._paths_of(unseen))
         return self._changes[number]
 
+    @cached_property
     def _edited_in_session(self) -> tuple[str, ...]:
-        if 0 not in self._changes:
-            sql = "SELECT path FROM edits WHERE subject = ?"
-            self._changes[0] = tuple(sorted(self._paths_of(self._log.rows(sql, self._subject))))
-        return self._changes[0]
+        edits = self._log.rows("SELECT DISTINCT path FROM edits WHERE subject = ?", self._subject)
+        return _without_prose(self._paths_of(edits))
 
     def _paths_of(self, edits: list[sqlite3.Row]) -> set[str]:
         paths = set()
@@ -206,6 +206,10 @@ def still_exists(project: wm.Project, outcome: wm.Outcome) -> bool:
     except wm.WmError:
         return False
     return text is not None and _is_written_in(text, outcome)
+
+
+def _without_prose(paths: set[str]) -> tuple[str, ...]:
+    return tuple(sorted(x for x in paths if is_test(x) or not x.endswith((".md", ".rst"))))
 
 
 def _few(paths: tuple[str, ...]) -> tuple[str, ...]:

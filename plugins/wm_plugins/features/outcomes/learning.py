@@ -74,13 +74,14 @@ def _guard(
 ) -> None:
     """One guard, and only where nothing but the agent's change to the code explains the pass."""
     log, edits = Log(project), project.service(EditLog)
-    for outcome, _, edited, since, _ in fixed if edits else ():
+    if edits is None:
+        return
+    for outcome, _, edited, since, _ in fixed:
         code = [x for x in edited if project.languages.of(x)]
         if outcome.file in (None, outcome.name) or not 0 < len(code) <= _MAX_FILES_OF_A_FIX:
             continue
         if any(map(is_test, edited)) or _was_just_broken(log, outcome):
             continue
-        assert edits is not None
         changes = _net(x.change for x in edits.agent_changes(seconds(since)))
         if all(x in changes and not _alters_test(project, changes[x], outcome) for x in code):
             label = _label(outcome)

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 
 import wm
 
-from .co_edits import described, partners_of
-from .graph import is_quick_to_get
-from .risk import fan_in_of, risk_of
+from .co_edits import Partner, described, partners_of
 
 _MAX_PARTNERS = 5
 _SECONDS_OF_A_HOOK = 10
@@ -18,7 +16,7 @@ def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
     partners = partners_of(project, path)
     for partner in [x for x in partners if x.times > 1][:_MAX_PARTNERS]:
         data = described(path, partner)
-        # Worth telling unasked only if it is forgotten at one's peril: it nearly always comes too.
+        # Worth telling unasked only if most changes to the file need it too.
         is_firm = partner.times >= 5 and partner.signs.together > 0.75
         yield wm.Note(
             "co_edit_files",
@@ -28,9 +26,17 @@ def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
             0.35 if is_firm else 0.1 + 0.15 * partner.chance,
             data,
         )
-    can_wait = wm.current_operation().time_left() > _SECONDS_OF_A_HOOK
-    fan_in = fan_in_of(project, path) if can_wait and is_quick_to_get(project) else None
+    # A hook has little time, and would not show a note this light.
+    if wm.current_operation().time_left() > _SECONDS_OF_A_HOOK:
+        yield _risk_note(project, path, partners)
+
+
+def _risk_note(project: wm.Project, path: str, partners: list[Partner]) -> wm.Note:
+    from .graph import is_quick_to_get
+    from .risk import fan_in_of, risk_of
+
+    fan_in = fan_in_of(project, path) if is_quick_to_get(project) else None
     risk = risk_of(project, path, partners, fan_in)
     data = risk.described()
     text = f"The risk that {path} needs a fix is {data['risk_level']}: {'; '.join(risk.reasons())}."
-    yield wm.Note("risk", f"risk {path}", text, "change history", 0.1, data)
+    return wm.Note("risk", f"risk {path}", text, "change history", 0.1, data)
