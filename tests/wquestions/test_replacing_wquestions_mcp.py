@@ -138,6 +138,13 @@ def test_questions_and_refusals_leave_a_new_log_empty(tmp_path, log):
     assert log.read_bytes() == b""
 
 
+def test_a_log_in_a_read_only_folder_keeps_its_caches_elsewhere(tmp_path, log, monkeypatch):
+    shutil.copy(CASES / "universe.jsonl", log)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # root may write anywhere
+    assert Model(tmp_path).show_model()["fact_count"] == 17
+    assert list(tmp_path.glob(f"{log.name}*")) == [log]
+
+
 def test_a_log_that_cannot_be_used_is_named_and_left_alone(tmp_path, log, monkeypatch):
     content = line("reset").encode("utf-16")
     log.write_bytes(content)
