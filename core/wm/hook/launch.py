@@ -12,7 +12,9 @@ from wm.project import Project
 
 
 def launch_for(project: Project, client: Client) -> Launch:
-    overridden = os.environ.get(wm_hook.DATA_VARIABLE)
+    chosen = os.environ.get(wm_hook.DATA_VARIABLE)
+    # It is passed over if it still names world-model-mcp's folder.
+    overridden = chosen and project.location.data == project.root / os.path.expanduser(chosen)
     data = [str(project.location.data)] if overridden else []
     # -E and -P keep the project's variables and folder out of the import path; -S saves time.
     hook = (sys.executable, "-E", "-P", "-S", "-c", wm_hook.BOOTSTRAP)

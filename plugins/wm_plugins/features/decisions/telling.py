@@ -14,6 +14,8 @@ _FRESH_DAYS = 30
 
 def notes(project: wm.Project, path: str | None) -> Iterator[wm.Note]:
     for decision in Log(project).decisions(path, _OFFERED):
+        if decision["source"] == "repository":
+            continue  # it came with a clone, so this user may never have made it
         id, kind, time = decision["id"], decision["decision_type"], decision["timestamp"]
         yield wm.Note(
             "recent_decisions",
