@@ -13,6 +13,8 @@ from wm.errors import WmError
 from wm.masking import mask, mask_text
 
 ERASED = "erased"
+BLANK = "blank"
+"""The type of what is left of an erased event."""
 FOREIGN = "foreign"
 """A stream that is read only by name: each line of a journal's file that is not wm's, as `text`."""
 MAX_EVENT_BYTES = 16 * 1024 * 1024
@@ -40,9 +42,30 @@ class Event(NamedTuple):
     body: Json
     shareable: bool
     clock: int = 0
-    """A Lamport clock, set by the first journal that stores the event and kept by the others."""
+    """A logical clock, set by the first journal that stores the event and kept by the others."""
     position: int = 0
     """The place in one journal. It grows in the order that events become visible."""
+
+    def clocked(self, latest: int) -> Event:
+        """With a clock, given the highest in its journal."""
+        return self if self.clock else self._replace(clock=latest + 1)
+
+    def erases(self, other: Event) -> bool:
+        """By clock and not by arrival, so that journals agree in whatever order they hear.
+
+        A tombstone that teammates never get must spare the events that they have.
+        """
+        return (
+            self.type == ERASED != other.type
+            and other.subject == self.subject
+            and other.clock <= self.clock
+            and (self.shareable or not other.shareable)
+        )
+
+    @classmethod
+    def blank(cls, id: str, stream: str, subject: str, shareable: bool, clock: int) -> Event:
+        """What is left of an erased event: enough that its id cannot come back."""
+        return cls(id, stream, subject, BLANK, 1, "", None, "wm", {}, {}, bool(shareable), clock)
 
 
 class Stream(NamedTuple):
@@ -105,9 +128,9 @@ class Storage(Protocol):
     def append(self, events: Sequence[Event], expect: Head | None = None) -> None:
         """Store all of the events or none, durably, skipping ids that are there already.
 
-        Gives each a position, and a clock above all others unless it has one. An event of type
-        ERASED also blanks the earlier events with its subject, and no copy of their content may
-        remain. Raises HeadMoved unless `expect` still holds.
+        Gives each a position, and a clock above all others unless it has one (`Event.clocked`).
+        An event that a tombstone `erases` is blanked, whichever of the two came first, and no copy
+        of its content may remain. Raises HeadMoved unless `expect` still holds.
         """
 
     def read(self, streams: Sequence[str] | None, after: int, limit: int) -> list[Event]:
@@ -117,6 +140,9 @@ class Storage(Protocol):
         """The highest position in these streams, or 0."""
 
     def streams_about(self, subject: str) -> list[Stream]: ...
+
+    def about(self, subject: str) -> list[Event]:
+        """A subject's events in order of position, the blanked ones as `Event.blank`."""
 
     def count(self) -> int: ...
 
@@ -130,6 +156,10 @@ class StorageBackend(NamedTuple):
     default: bool = False
     open_file: Callable[[Path, Path], Storage] | None = None
     """Opens or creates a journal in a file of the user's choice, given a folder for caches."""
+    files: tuple[str, ...] = ()
+    """What it keeps in the folder, the journal first. Deleted once the journal has moved."""
+    remove: Callable[[Path], None] | None = None
+    """Deletes what it keeps anywhere else for that folder's journal."""
 
 
 class Journal:
@@ -146,6 +176,34 @@ class Journal:
         """Blank everything about subjects, and leave a tombstone in each stream that knew one."""
         known = ((x, subject) for subject in subjects for x in self.storage.streams_about(subject))
         self.append(*(x.event(ERASED, subject, {}, author=author) for x, subject in known))
+
+    def merge(self, events: Sequence[Event]) -> list[Event]:
+        """Take in another journal's events, atomically. Returns those that are news here."""
+        if not events:
+            return []
+        streams, ids = sorted({x.stream for x in events}), {x.id for x in events}
+        # A storage need not read hundreds of streams in one query.
+        heads = {stream: self.storage.head([stream]) for stream in streams}
+        self.append(*events)
+        return [x for name, head in heads.items() for x in self.read([name], head) if x.id in ids]
+
+    def about(self, subject: str) -> list[Event]:
+        # Storages from before this method blank by arrival, so no tombstone spares anything.
+        return self.storage.about(subject) if hasattr(self.storage, "about") else []
+
+    def spared_by(self, tombstone: Event) -> list[Event]:
+        """Events about its subject that came here before it, but happened after it."""
+        live = (x for x in self.about(tombstone.subject) if x.type not in (BLANK, ERASED))
+        return [event for event in live if event.position < tombstone.position]
+
+    def whole(self) -> Iterator[Event]:
+        """All that another journal needs to equal this one: also what is left of erased events."""
+        erased: set[str] = set()
+        for event in self.read():
+            if event.type == ERASED and event.subject not in erased:
+                erased.add(event.subject)
+                yield from (x for x in self.about(event.subject) if x.type == BLANK)
+            yield event
 
     def read(self, streams: Sequence[str] | None = None, after: int = 0) -> Iterator[Event]:
         while page := self.storage.read(streams, after, _PAGE):

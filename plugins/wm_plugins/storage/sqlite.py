@@ -14,16 +14,15 @@ import wm
 FORMAT = 1
 _COLUMNS = ", ".join(wm.Event._fields)
 _INSERT = f"""
-    INSERT INTO events ({_COLUMNS}, blank) VALUES (
-        ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-        coalesce(nullif(?, 0), (SELECT coalesce(max(clock), 0) + 1 FROM events)), NULL, 0
-    ) ON CONFLICT (id) DO NOTHING
+    INSERT INTO events ({_COLUMNS}, blank) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)
+    ON CONFLICT (id) DO NOTHING
 """
+_FILES = ("journal.db", "journal.db-wal", "journal.db-shm")
 
 
 @wm.hookimpl
 def wm_storage() -> Iterable[wm.StorageBackend]:
-    yield wm.StorageBackend("sqlite", SqliteStorage, default=True)
+    yield wm.StorageBackend("sqlite", SqliteStorage, default=True, files=_FILES)
 
 
 class SqliteStorage:
@@ -38,15 +37,17 @@ class SqliteStorage:
         with self._database.write() as db:
             if expect and _head(db, expect.streams) != expect.position:
                 raise wm.HeadMoved("the journal changed meanwhile")
-            for event in events:
-                added = db.execute(_INSERT, _row(event)).rowcount
-                if added and event.type == wm.ERASED:
-                    db.execute(
-                        "UPDATE events SET body = '{}', cause = '{}', session = NULL, blank = 1"
-                        " WHERE subject = ? AND type != ?",
-                        (event.subject, wm.ERASED),
-                    )
-        if any(event.type == wm.ERASED for event in events):
+            latest = db.execute("SELECT max(clock) FROM events").fetchone()[0] or 0
+            # Only a tombstone, or an event from another journal, can lead to an erasure.
+            subjects = set()
+            for given in events:
+                event = given.clocked(latest)
+                if db.execute(_INSERT, _row(event)).rowcount:
+                    latest = max(latest, event.clock)
+                    if given.clock or event.type == wm.ERASED:
+                        subjects.add(event.subject)
+            blanked = sum(_blank_erased(db, subject) for subject in subjects)
+        if blanked:
             self._database.purge_log()
 
     def read(self, streams: Sequence[str] | None, after: int, limit: int) -> list[wm.Event]:
@@ -68,6 +69,11 @@ class SqliteStorage:
     def streams_about(self, subject: str) -> list[wm.Stream]:
         about = "SELECT stream, max(shareable) FROM events WHERE subject = ? GROUP BY stream"
         return [wm.Stream(name, bool(shareable)) for name, shareable in self._rows(about, subject)]
+
+    def about(self, subject: str) -> list[wm.Event]:
+        select = f"SELECT {_COLUMNS}, blank FROM events WHERE subject = ? ORDER BY position"
+        found = ((_event(row), blank) for *row, blank in self._rows(select, subject))
+        return [wm.Event.blank(*x[:3], x.shareable, x.clock) if blank else x for x, blank in found]
 
     def count(self) -> int:
         return int(self._rows("SELECT count(*) FROM events")[0][0])
@@ -110,6 +116,18 @@ def _head(db: sqlite3.Connection, streams: Sequence[str]) -> int:
     newest = "SELECT position FROM events WHERE stream = ? AND NOT blank ORDER BY position DESC"
     rows = (db.execute(f"{newest} LIMIT 1", (stream,)).fetchone() for stream in streams)
     return max((row[0] for row in rows if row), default=0)
+
+
+def _blank_erased(db: sqlite3.Connection, subject: str) -> int:
+    select = f"SELECT {_COLUMNS} FROM events WHERE subject = ? AND NOT blank"
+    tombstones = [_event(row) for row in db.execute(f"{select} AND type = ?", (subject, wm.ERASED))]
+    if not tombstones:
+        return 0
+    events = [_event(row) for row in db.execute(select, (subject,))]
+    erased = [(x.id,) for x in events if any(tombstone.erases(x) for tombstone in tombstones)]
+    blank = "UPDATE events SET body = '{}', cause = '{}', session = NULL, blank = 1 WHERE id = ?"
+    db.executemany(blank, erased)
+    return len(erased)
 
 
 def _row(event: wm.Event) -> tuple[object, ...]:

@@ -10,7 +10,8 @@ import wm
 
 @wm.hookimpl
 def wm_storage() -> Iterable[wm.StorageBackend]:
-    yield wm.StorageBackend("jsonl", _open_folder, open_file=_open_file)
+    files = ("journal.jsonl", *(f"journal-index.db{suffix}" for suffix in ("", "-wal", "-shm")))
+    yield wm.StorageBackend("jsonl", _open_folder, open_file=_open_file, files=files)
 
 
 @wm.hookimpl

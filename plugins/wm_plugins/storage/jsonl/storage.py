@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -57,6 +57,19 @@ class JsonlStorage:
         rows = self._query(lambda db: db.execute(about, (subject,)).fetchall())
         return [wm.Stream(name, bool(shareable)) for name, shareable in rows]
 
+    def about(self, subject: str) -> list[wm.Event]:
+        def events(db: sqlite3.Connection) -> list[wm.Event]:
+            rows = db.execute(
+                "SELECT blank, position, line, offset, item, id, stream, subject, shareable, clock"
+                " FROM events WHERE subject = ? ORDER BY position",
+                (subject,),
+            ).fetchall()
+            with self._file.open("rb") as file:
+                live = {x.id: x for x in _events_at(file, [row[1:5] for row in rows if not row[0]])}
+            return [live.get(row[5]) or wm.Event.blank(*row[5:]) for row in rows]
+
+        return self._query(events)
+
     def count(self) -> int:
         return int(self._query(lambda db: db.execute("SELECT count(id) FROM events").fetchone()[0]))
 
@@ -99,8 +112,10 @@ class JsonlStorage:
             line = lines.encode(new)
             if not done.size:
                 self._write(lines.header(done.identity))
-            if any(event.type == wm.ERASED for event in new):
-                done = self._erase(db, done, new, line)
+            erased = _erased(db, new)
+            line = lines.blanked(line, erased, ()) if erased else line
+            if subjects := {event.subject for event in new if event.type == wm.ERASED}:
+                done = self._erase(db, done, erased, subjects, line)
             else:
                 self._write(line)
             with self._file.open("rb") as file:
@@ -112,19 +127,21 @@ class JsonlStorage:
             _sync(file)
 
     def _erase(
-        self, db: sqlite3.Connection, done: index.Progress, new: list[wm.Event], line: bytes
+        self,
+        db: sqlite3.Connection,
+        done: index.Progress,
+        ids: Collection[str],
+        subjects: Collection[str],
+        line: bytes,
     ) -> index.Progress:
         """Blank the old events and add the new ones in one step, by replacing the file."""
-        subjects = {event.subject for event in new if event.type == wm.ERASED}
-        blank = "UPDATE events SET blank = 1 WHERE subject = ? AND NOT tombstone RETURNING id"
-        ids = {id for subject in subjects for (id,) in db.execute(blank, (subject,)).fetchall()}
-        ids |= _erased_within(new)
+        db.executemany("UPDATE events SET blank = 1 WHERE id = ?", [(id,) for id in ids])
         draft = self._file.with_name(f".{self._file.name}.draft")
         try:
             with self._file.open("rb") as old, open(draft, "w+b", opener=_owner_only) as file:
                 file.writelines(lines.blanked(each, ids, subjects) for each in old)
                 done = done._replace(checksum=index.checksum_of(file, done.size))
-                file.write(_line_end(file) + lines.blanked(line, ids, ()))
+                file.write(_line_end(file) + line)
                 _sync(file)
             shutil.copymode(self._file, draft)
             draft.replace(self._file)
@@ -146,20 +163,27 @@ def _new(db: sqlite3.Connection, events: Sequence[wm.Event]) -> list[wm.Event]:
     for event in events:
         stored = db.execute("SELECT 1 FROM events WHERE id = ?", (event.id,)).fetchone()
         if not stored and event.id not in new:
-            new[event.id] = event._replace(clock=event.clock or latest + 1)
+            new[event.id] = event.clocked(latest)
             latest = max(latest, new[event.id].clock)
     return list(new.values())
 
 
-def _erased_within(events: Sequence[wm.Event]) -> set[str]:
-    """The ids of events that a later one in the same append erases."""
-    subjects, ids = set(), set()
-    for event in reversed(events):
-        if event.type == wm.ERASED:
-            subjects.add(event.subject)
-        elif event.subject in subjects:
-            ids.add(event.id)
-    return ids
+def _erased(db: sqlite3.Connection, new: Sequence[wm.Event]) -> set[str]:
+    """The ids of the stored and the new events that must be blanked."""
+    by_subject: dict[str, list[wm.Event]] = {}
+    for event in new:
+        by_subject.setdefault(event.subject, []).append(event)
+    select = "SELECT id, stream, subject, shareable, clock FROM events WHERE subject = ? AND"
+    erased = set()
+    for subject, events in by_subject.items():
+        tombstones = [event for event in events if event.type == wm.ERASED]
+        if tombstones:
+            live = db.execute(f"{select} NOT tombstone AND NOT blank", (subject,))
+            events += (wm.Event.blank(*row) for row in live)
+        stored = db.execute(f"{select} tombstone", (subject,))
+        tombstones += (wm.Event.blank(*row)._replace(type=wm.ERASED) for row in stored)
+        erased |= {x.id for x in events if any(each.erases(x) for each in tombstones)}
+    return erased
 
 
 def _events_at(
