@@ -219,6 +219,7 @@ def test_the_message_decides_what_is_a_fix(fixed, message, denies):
         ("return (a + b) * a", "return a + b * a"),
         ("return divide(a, b)", "return divide(b, a)"),
         ("log(a)\nb.close()\nreturn b.read()", "log(a)\nreturn b.read()"),
+        ("log(a, b)\n\n# tidy up\nb.close()", "log(a, b)"),
         ("a.close()\nb.flush(a)", "b.flush(a)\na.close()"),
         ("for x in a:\n    b.add(x)\n    return b", "for x in a:\n    b.add(x)\nreturn b"),
     ],
@@ -237,7 +238,8 @@ def test_related_bugs_have_todays_lines(fixed):
     (bug,) = answer["bugs"]
     assert (bug["commit"], bug["fixed_at"][:10]) == (fixed.fix, "2026-01-02")
     assert [x["lines"] for x in bug["critical_regions"]] == [[5, 6], [8, 8]]
-    assert answer["risk_score"] == 0.3
+    assert (answer["risk_score"], answer["next_offset"]) == (0.3, None)
+    assert fixed.tool("get_related_bugs", file_path="app.py", offset=1)["bugs"] == []
     project = fixed.open()
     notes = project.plugins.collect(wm.hookspecs.wm_context, project=project, path="app.py")
     assert [x.source for x in notes if x.section == "recent_bugs"] == [f"commit {fixed.fix[:7]}"]

@@ -42,6 +42,17 @@ def wm_setup(project: wm.Project, confirm: Callable[[str], bool]) -> Iterable[st
 
 
 @wm.hookimpl
+def wm_doctor(project: wm.Project) -> Iterable[wm.Diagnosis]:
+    from wm_plugins.features.history.log import log_of
+
+    if project.location.has_memory and (span := log_of(project).recent()).ids:
+        if gaps := log_of(project).limits(span._replace(has_older=False)):
+            yield wm.Diagnosis("history", "WARN", " ".join(gaps))
+        else:
+            yield wm.Diagnosis("history", "PASS", f"{len(span.ids):,} commits are read")
+
+
+@wm.hookimpl
 def wm_upkeep(project: wm.Project) -> None:
     from wm_plugins.features.history.log import log_of
 

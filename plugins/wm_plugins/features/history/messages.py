@@ -7,6 +7,7 @@ from typing import Literal
 
 Kind = Literal["", "minor", "fix"]
 
+_FEW_COMMITS = 3
 _NEVER = re.compile(r"(?i)^(?:revert|reapply|fixup!|squash!|amend!|merge)")
 _SAYS_FIX = re.compile(
     r"(?i)(?<![a-z])(?:(?:bug|hot)?fix(?:e[sd]|ing|up)?(?![a-z]|[- ](?:width|size|point|length)\b)"
@@ -22,7 +23,7 @@ _CLOSES_BUG = re.compile(
     r"(?im)\bfix(?:e[sd])?:? +(?:issue +|bug +)?(?:[\w./-]*#\d|https?://|gh-\d)"
 )
 _OTHER_WORK = re.compile(
-    r"(?i)^(?:feat|feature|docs?|tests?|chore|ci|build|style|refactor|perf|release|deps)\b"
+    r"(?i)^(?:feat|feature|docs?|tests?|chore|ci|build|style|refactor|perf|release|deps|v?\d+\.\d+)\b"
     r"|^(?:[\w./()-]+: *)?(?:add|implement|introduce|support|deprecate|remove|rename|update)"
 )
 _OTHER_TYPE = re.compile(r"(?i)^(?:feat|docs?|tests?|chore|ci|build|style|refactor)(?:\(.*?\))?!?:")
@@ -38,7 +39,8 @@ def kind_of(subject: str, body: str) -> Kind:
     """`minor` is a fix of form, or one made in passing."""
     if _NEVER.match(subject):
         return ""
-    is_implied = _IMPLIES_FIX.search(subject) or _CLOSES_BUG.search(body)
+    is_squash = len(re.findall(r"(?m)^\* ", body)) > _FEW_COMMITS
+    is_implied = _IMPLIES_FIX.search(subject) or (_CLOSES_BUG.search(body) and not is_squash)
     if _SAYS_FIX.search(subject) or (is_implied and not _OTHER_WORK.match(subject)):
         return "minor" if _OF_FORM.search(subject) or _OTHER_TYPE.match(subject) else "fix"
     return ""

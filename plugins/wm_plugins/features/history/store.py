@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from wm_plugins.features.history.reading import Record
 
 T = TypeVar("T")
-_SCHEMA = 4
+_SCHEMA = 5
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 

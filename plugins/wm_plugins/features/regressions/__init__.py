@@ -40,6 +40,13 @@ def wm_context(project: wm.Project, path: str | None) -> Iterable[wm.Note]:
 
 
 @wm.hookimpl
+def wm_status(project: wm.Project) -> Iterable[tuple[str, int]]:
+    from wm_plugins.features.regressions import ledger
+
+    yield "recorded fixes", len(ledger.latest(project, ledger.RECORDED))
+
+
+@wm.hookimpl
 def wm_upkeep(project: wm.Project) -> None:
     from wm_plugins.features.regressions.catalogue import catalogue
 

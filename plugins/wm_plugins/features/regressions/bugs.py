@@ -22,10 +22,13 @@ def get_related_bugs(
     project: wm.Project,
     file_path: str,
     change_description: Annotated[str, "Bugs that share its words come first."] = "",
+    offset: int = 0,
 ) -> wm.Json:
     """List the past fixes in a file and the lines that hold them today, before you rework it."""
     from wm_plugins.features.regressions.book import fixes_in
 
+    if offset < 0:
+        raise wm.WmError("`offset` counts bugs to skip, so it cannot be negative.")
     path, words = project.relative(file_path), set(words_in(change_description))
     fixes = list(fixes_in(project, path))
     fixes.sort(key=lambda x: (x.is_minor, -len(words.intersection(words_in(x.description)))))
@@ -33,14 +36,14 @@ def get_related_bugs(
     warnings = [f"{_place(fix)} holds {_source(fix)}: {fix.description}" for fix in fixes[:3]]
     if not (project.root / path).is_file():
         warnings.append(f"There is no file {path}.")
-    if len(fixes) > _MAX_BUGS:
-        warnings.append(f"{len(fixes) - _MAX_BUGS} more are left out; `wm fixes list` has all.")
     warnings += history.limits() if history else ["The history plugin is off, so git is not read."]
+    end = offset + _MAX_BUGS
     weight = sum(1 / 3 if fix.is_minor else 1 for fix in fixes)
     return {
         "file_path": path,
-        "bugs": [as_bug(fix) for fix in fixes[:_MAX_BUGS]],
+        "bugs": [as_bug(fix) for fix in fixes[offset:end]],
         "bugs_total": len(fixes),
+        "next_offset": end if end < len(fixes) else None,
         "risk_score": round(min(_RISK_PER_BUG * weight, _MAX_RISK), 2),
         "warnings": warnings,
     }

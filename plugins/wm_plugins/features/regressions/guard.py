@@ -11,6 +11,11 @@ LOCAL, LITERAL = "`", '"'
 """The first character of a token that is a local's name, or a checksum of a literal."""
 
 
+IMPORTS = "<imports>"
+"""The name of the unit that holds a file's imports."""
+IMPORT_KINDS = ("import", "wildcard")
+
+
 def is_local(token: str) -> bool:
     return token[0] == LOCAL
 

@@ -101,13 +101,16 @@ def is_home(guard: Guard, name: str, file: File, *, is_own_file: bool) -> bool:
     return guard.unit not in file.texts and short_name(name) == short_name(guard.unit)
 
 
+def may_hold(text: str, guard: Guard) -> bool:
+    return all(x in text for x in (*guard.left[-2:], *guard.new, *guard.right[:2]) if is_word(x))
+
+
 def find_in(guard: Guard, file: File, *, is_own_file: bool) -> Site | None:
     if is_own_file and (site := locate(guard, file.unit(guard.unit), at_home=True)):
         return site
     if not guard.is_essential:
         return None
-    words = [x for x in (*guard.left[-2:], *guard.new, *guard.right[:2]) if is_word(x)]
-    names = [name for name, text in file.texts.items() if all(x in text for x in words)]
+    names = [name for name, text in file.texts.items() if may_hold(text, guard)]
     for unit in file.units(names):
         at_home = is_home(guard, unit.name, file, is_own_file=is_own_file)
         if site := locate(guard, unit, at_home=at_home):

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 import wm
 from wm_plugins.features.regressions.aligning import Pair, changed_pairs
 from wm_plugins.features.regressions.differing import Difference
-from wm_plugins.features.regressions.guard import Guard, is_local
+from wm_plugins.features.regressions.guard import IMPORTS, Guard, is_local
 from wm_plugins.features.regressions.pruning import pruned
-from wm_plugins.features.regressions.units import IMPORTS, File, Unit
+from wm_plugins.features.regressions.units import File, Unit
 
 CONTEXT = 12
 NEIGHBOURS = 3

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -87,6 +87,15 @@ def is_replaced(case: Undone, cases: Collection[Undone], pairs: Collection[Pair]
     # An operator or a value is back, and what stands beside it may make up for that.
     beside = {token for line in about if line.offset == 0 for token in line.written}
     return not _ADJUSTMENTS.isdisjoint(beside) or (bool(about) and not added - written)
+
+
+def writes_anything(cases: Sequence[Undone], pairs: Collection[Pair]) -> bool:
+    """Besides the old code that is put back."""
+    return any(any(_new_lines(pair, cases[0], cases)) for pair in pairs)
+
+
+def rewrites_its_line(case: Undone, cases: Collection[Undone]) -> bool:
+    return any(line.offset == 0 for line in _new_lines(case.pair, case, cases))
 
 
 def _wraps(line: _Line) -> bool:

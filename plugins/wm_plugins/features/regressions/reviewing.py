@@ -14,11 +14,17 @@ from wm_plugins.features.regressions.aligning import Pair, changed_pairs
 from wm_plugins.features.regressions.catalogue import Catalogue, Entry
 from wm_plugins.features.regressions.guard import Guard, is_local
 from wm_plugins.features.regressions.locating import find_in, is_home, locate
-from wm_plugins.features.regressions.replacing import has_gained, is_replaced
-from wm_plugins.features.regressions.undoing import Undone, undone
+from wm_plugins.features.regressions.replacing import (
+    has_gained,
+    is_replaced,
+    rewrites_its_line,
+    writes_anything,
+)
+from wm_plugins.features.regressions.undoing import Undone, is_groundwork, undone
 from wm_plugins.features.regressions.units import File, file_of, saved_text, short_name
 
 _RECENT_FILES = 20
+_SPRAWLING = 20
 _QUOTED = 160
 
 
@@ -37,6 +43,8 @@ class Review:
         """What one of the changes does to one fix."""
         change, before = self._changes[number], self._files[number][0]
         cases = [case for guard in guards for case in self._cases(guard, entry, number)]
+        if cases and self._is_part_of_other_work(cases, guards, number):
+            return
         if any(case.guard.is_essential for case in cases):
             standing = [
                 x for x in cases if x.guard.is_essential and self._stands(x, cases, number, entry)
@@ -76,9 +84,20 @@ class Review:
             return False
         return all(any(x.pair is pair for x in cases) for pair in self._pairs[number])
 
+    def _is_part_of_other_work(self, cases: list[Undone], guards: list[Guard], number: int) -> bool:
+        """A sprawling fix has many hunks that are not its point, and new code may unmake a few."""
+        if len(guards) <= _SPRAWLING or not writes_anything(cases, self._pairs[number]):
+            return False
+        before = self._files[number][0]
+        before.units(guard.unit for guard in guards)  # in one walk
+        standing = sum(bool(locate(x, before.unit(x.unit), at_home=True)) for x in guards)
+        return 3 * len(cases) < standing
+
     def _stands(self, case: Undone, cases: list[Undone], number: int, entry: Entry) -> bool:
         return not (
-            self._has_lost_its_purpose(case, number)
+            is_groundwork(case)
+            or (entry.is_minor and rewrites_its_line(case, cases))
+            or self._has_lost_its_purpose(case, number)
             or is_replaced(case, cases, self._all_pairs)
             or self._has_moved(case)
             or self._serves_deleted_code(case, entry)

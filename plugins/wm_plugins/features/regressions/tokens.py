@@ -54,7 +54,7 @@ def canonical_tokens(
             pending += [(x, "", at) for x, at in _string_parts(node, parent)][::-1]
         elif node.child_count:
             # Where indentation ends a block, moving a line out of it must show.
-            if kind == "block" and node.children[0].type != "{":
+            if kind == "block" and parent != "class_definition" and node.children[0].type != "{":
                 pending.append(("}", "", last_line))
             if kind == "parenthesized_expression" and _changes_order(node):
                 kind = "arguments"

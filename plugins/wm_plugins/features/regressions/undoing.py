@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from wm_plugins.features.regressions.aligning import Pair
 from wm_plugins.features.regressions.guard import Guard, is_local
 from wm_plugins.features.regressions.locating import Site, occurrences
 from wm_plugins.features.regressions.making import NEIGHBOURS
-from wm_plugins.features.regressions.vocabulary import CHECKS, is_name, subjects_of
+from wm_plugins.features.regressions.vocabulary import CHECKS, CONDITIONS, is_name, subjects_of
 
 MOSTLY = 0.7
 _LONG = 8
@@ -86,3 +87,13 @@ def _is_dropped(site: Site, pair: Pair) -> bool:
     subjects = subjects_of(site)
     is_used = any(after.tokens.count(x) > is_local(x) for x in subjects)
     return is_used and len(protected & after.names) >= MOSTLY * len(protected) > 0
+
+
+def is_groundwork(case: Undone) -> bool:
+    """Whether the hunk only sets up a new local. The hunks that use it are the fix."""
+    site, tokens = case.site, case.site.unit.tokens
+    target = next((x for x, y in pairwise(site.tokens[:3]) if y in ("=", ":=")), None)
+    if case.guard.old or target is None or not is_local(target) or target in tokens[: site.start]:
+        return False
+    is_used_later = target in tokens[site.end :] and target not in case.pair.after.names
+    return is_used_later and CONDITIONS.isdisjoint(site.tokens)

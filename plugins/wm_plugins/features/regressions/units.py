@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING
 
 import wm
 from wm.kit import syntax_tree
-from wm_plugins.features.regressions.guard import LOCAL, is_local
+from wm_plugins.features.regressions.guard import IMPORT_KINDS, IMPORTS, LOCAL, is_local
 from wm_plugins.features.regressions.tokens import canonical_tokens
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 START, END = "<start>", "<end>"
-IMPORTS = "<imports>"
 
 
 class Unit:
@@ -60,11 +59,12 @@ class File:
         self._owners = [""] * (len(self.lines) + 2)
         self._locals: dict[str, set[str]] = defaultdict(set)
         self._units: dict[str, Unit] = {}
-        self._root: Node | None = None
+        self._functions: list[tuple[str, int, int]] = []
+        self._language = None
         if text and project.languages.of(path):
             source = project.index.source_from(f"{project.index.root}/{path}", text)
             if source.definitions or source.references:  # else it was refused, as when minified
-                self._root = syntax_tree(source.language, path, text)
+                self._language = source.language
             self._assign_lines(source)
 
     @cached_property
@@ -75,6 +75,9 @@ class File:
             if line:
                 lines.setdefault(owner, []).append(line)
         return {name: "\n".join(each) for name, each in lines.items()}
+
+    def names_on(self, lines: Iterable[int]) -> set[str]:
+        return {self._owners[line] for line in lines}
 
     def unit(self, name: str) -> Unit:
         return self.units([name])[0]
@@ -96,30 +99,47 @@ class File:
         def locals_at(line: int) -> set[str]:
             return self._locals[self._owners[line]]
 
-        for token, line in canonical_tokens(self._root, is_wanted, locals_at) if self._root else ():
+        root = self._tree(names)
+        for token, line in canonical_tokens(root, is_wanted, locals_at) if root else ():
             if lists := found.get(self._owners[line]):
                 lists[0].append(token)
                 lists[1].append(line)
         self._units.update({name: Unit(name, *lists) for name, lists in found.items()})
 
+    def _tree(self, names: set[str]) -> Node | None:
+        """Parsing takes most of a check's time, so the functions that are not wanted are blank."""
+        if self._language is None:
+            return None
+        lines = self.lines.copy()
+        for name, first, last in self._functions:
+            if name not in names:
+                lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
+        if 2 * sum(map(len, lines)) < sum(map(len, self.lines)):
+            root = syntax_tree(self._language, self.path, "\n".join(lines))
+            if root and not root.has_error:
+                return root
+        return syntax_tree(self._language, self.path, "\n".join(self.lines))
+
     def _assign_lines(self, source: wm.Source) -> None:
         symbols = sorted(source.symbols(), key=lambda symbol: symbol.definition.line)
-        imports = [x for x in source.definitions if x.kind in ("import", "wildcard")]
+        imports = [x for x in source.definitions if x.kind in IMPORT_KINDS]
         self.defined = {symbol.name for symbol in symbols}
         self.imported = {x.name for x in imports}
         names = {x.line: IMPORTS for x in imports}
         names.update({x.definition.line: x.qualified_name for x in reversed(symbols)})
-        starts = sorted(names)
-        for first, last in self._top_level():
-            index = bisect_left(starts, first)
-            if index < len(starts) and starts[index] <= last:
-                self._own(names[starts[index]], first, last)
-        outer, end = self._owners.copy(), 0
+        starts, end = sorted(names), 0
         for symbol in symbols:
             function = symbol.definition
             if function.kind in wm.FUNCTION_KINDS and function.line > end:
-                end = function.end_line
-                self._own(symbol.qualified_name, function.line, end)
+                first, end = self._with_decorators(function.line), function.end_line
+                self._functions.append((symbol.qualified_name, first, end))
+        for first, last in self._top_level():
+            index = bisect_left(starts, first)
+            if index < len(starts) and starts[index] <= last:
+                self._own(names[starts[index]], self._with_decorators(first), last)
+        outer = self._owners.copy()
+        for function_lines in self._functions:
+            self._own(*function_lines)
         self._find_locals(source, symbols, outer)
 
     def _find_locals(self, source: wm.Source, symbols: list[wm.Symbol], outer: list[str]) -> None:
@@ -138,13 +158,17 @@ class File:
             self._locals[name] |= self._locals[around]
 
     def _top_level(self) -> Iterator[tuple[int, int]]:
-        for node in self._root.named_children if self._root else ():
+        root = self._tree(set())
+        for node in root.named_children if root else ():
             if not node.is_extra:
                 yield node.start_point[0] + 1, node.end_point[0] + bool(node.end_point[1])
 
-    def _own(self, name: str, first: int, last: int) -> None:
+    def _with_decorators(self, first: int) -> int:
         while first > 1 and self.lines[first - 2].lstrip().startswith(("@", "#[")):
             first -= 1
+        return first
+
+    def _own(self, name: str, first: int, last: int) -> None:
         self._owners[first : last + 1] = [name] * (last + 1 - first)
 
 
