@@ -3,6 +3,7 @@ from textwrap import dedent, indent
 import pytest
 
 import wm
+from wm.kit import Fact, FactBook
 
 BROKEN = """\
 def greeting(user, limit):
@@ -350,3 +351,12 @@ def test_a_fix_goes_with_the_feature_that_it_served(project):
     assert not regressions(project, (handlers % "").partition("\n")[2])
     (project.root / "legacy.py").unlink()
     assert not regressions(project, handlers % "")
+
+
+def test_a_fact_that_tells_of_a_fix_is_a_related_bug(fixed):
+    fact = Fact("Names had spaces", ("app.py",), 1, "bug_fix", "app.py:4-5")
+    fixed.open().service(FactBook).remember(fact, author="human")
+    told = fixed.tool("get_related_bugs", file_path="app.py", change_description="spaces")["bugs"][
+        0
+    ]
+    assert (told["description"], told["critical_regions"][0]["lines"]) == (fact.text, [4, 5])

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Annotated, Any
 
 import wm
-from wm.kit import Fix, History, words_in
+from wm.kit import FactBook, Fix, History, words_in
 
 _MAX_BUGS = 20
 _MAX_REGIONS = 10
@@ -30,7 +31,7 @@ def get_related_bugs(
     if offset < 0:
         raise wm.WmError("`offset` counts bugs to skip, so it cannot be negative.")
     path, words = project.relative(file_path), set(words_in(change_description))
-    fixes = list(fixes_in(project, path))
+    fixes = [*fixes_in(project, path), *_told_fixes(project, path)]
     fixes.sort(key=lambda x: (x.is_minor, -len(words.intersection(words_in(x.description)))))
     history = project.service(History)
     warnings = [f"{_place(fix)} holds {_source(fix)}: {fix.description}" for fix in fixes[:3]]
@@ -47,6 +48,16 @@ def get_related_bugs(
         "risk_score": round(min(_RISK_PER_BUG * weight, _MAX_RISK), 2),
         "warnings": warnings,
     }
+
+
+def _told_fixes(project: wm.Project, path: str) -> Iterator[Fix]:
+    """Facts that tell of a fix. Nothing guards them, and their lines are as they were told."""
+    book = project.service(FactBook)
+    for fact in book.facts_about(path) if book else ():
+        if fact["evidence_type"] == "bug_fix":
+            lines = re.search(r":(\d{1,9})(?:-(\d{1,9}))?$", fact["evidence_path"] or "")
+            region = (path, int(lines[1]), int(lines[2] or lines[1])) if lines else (path, 1, 1)
+            yield Fix(fact["id"], fact["fact_text"], fact["valid_at"], None, None, (region,))
 
 
 def as_bug(fix: Fix) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def _is_touched(
         if site := locate(guard, file.unit(name), at_home=at_home):
             lines = site.unit.lines
             # Old code that belongs at either end of a unit may come back some lines away.
-            if guard.old and (site.start == 1 or site.end == len(lines) - 1):
+            if guard.old and (site.start == 1 or lines[site.end] == lines[-1]):
                 return True
             if sieve.changed_lines.intersection(range(lines[site.start - 1], lines[site.end] + 1)):
                 return True
