@@ -46,8 +46,8 @@ class FactBook(Protocol):
     def facts_about(self, path: str) -> list[Json]:
         """Current facts about a file or a symbol in it."""
 
-    def current_facts(self) -> list[Json]:
-        """All that hold now, stale ones included, the last confirmed first."""
+    def current_facts(self, as_of: str | None = None) -> list[Json]:
+        """All that hold now or at an ISO time, stale ones included, the last confirmed first."""
 
     def fact(self, id: str) -> Json:
         """Any fact, current or not, by its id or a unique prefix of it. Raises WmError."""

@@ -92,8 +92,8 @@ class Book:
         about = (x for x in candidates if anchors.concern(path, x["entity_ids"], x["anchors"]))
         return self._shown(about, anchors)
 
-    def current_facts(self) -> list[wm.Json]:
-        return self._shown(self._select(_HOLDS, utc_now()))
+    def current_facts(self, as_of: str | None = None) -> list[wm.Json]:
+        return self._shown(self._select(_HOLDS, utc_time(as_of) if as_of else utc_now()))
 
     def leading_facts(self, limit: int) -> list[wm.Json]:
         """The current facts that a session should start with: the user's, then the newest."""

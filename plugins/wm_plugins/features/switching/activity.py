@@ -139,9 +139,16 @@ def _run_event(replay: Replay, run: list[Row]) -> wm.Event:
     ]
     passed = sum(bool(result["passed"]) for result in results)
     body = {
-        **{"runner": "manual", "command": "", "selection": None, "results": results},
-        **{"passed": passed, "failed": len(run) - passed, "skipped": 0},
+        "runner": "manual",
+        "command": "",
+        "selection": None,
+        "results": results,
+        "passed": passed,
+        "failed": len(run) - passed,
+        "skipped": 0,
         # Of no checkout, so that a failure of long ago is not taken for today's.
-        **{"checkout": _PREDECESSOR, "tree": None, "edited": edited},
+        "checkout": _PREDECESSOR,
+        "tree": None,
+        "edited": edited,
     }
     return _event(_TESTS, "tests.ran", session_of(run[0]), body)

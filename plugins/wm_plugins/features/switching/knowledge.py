@@ -40,8 +40,8 @@ def import_decision(replay: Replay, row: Row) -> None:
     body = {
         "decision_type": type if type in _DECISION_TYPES else "correction",
         "tool_name": row.text("tool_name") or None,
-        "agent_proposal": abridged(row.object("agent_proposal"), _MAX_PROPOSAL),
-        "human_correction": abridged(row.object("human_correction"), _MAX_PROPOSAL),
+        "agent_proposal": abridged(row.mapping("agent_proposal"), _MAX_PROPOSAL),
+        "human_correction": abridged(row.mapping("human_correction"), _MAX_PROPOSAL),
         "file_path": replay.path(row.text("file_path")),
         "reasoning": abridged(row.text("reasoning"), _MAX_PROPOSAL) or None,
         "source": "repository" if replay.is_committed else "tool",

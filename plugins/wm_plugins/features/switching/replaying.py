@@ -15,6 +15,10 @@ from wm_plugins.features.switching.store import OldStore
 _BATCH = 2000
 
 
+class _NotStored(wm.WmError):
+    """A fault of the journal, and not of one record."""
+
+
 class _Backdating(wm.Journal):
     """Gives events an old record's time, and ids that follow from the record's own.
 
@@ -31,13 +35,17 @@ class _Backdating(wm.Journal):
         self._ids: dict[str, str] = {}
 
     def append(self, *events: wm.Event, expect: wm.Head | None = None) -> None:
-        self._waiting += map(self._backdated, events)
-        if expect or len(self._waiting) >= _BATCH:
-            self.flush(expect)
+        backdated = list(map(self._backdated, events))
+        if expect:
+            self._store(backdated, expect)
+            return
+        self._waiting += backdated
+        if len(self._waiting) >= _BATCH:
+            self.flush()
 
-    def flush(self, expect: wm.Head | None = None) -> None:
-        events, self._waiting = self._waiting, []
-        super().append(*events, expect=expect)
+    def flush(self) -> None:
+        self._store(self._waiting)
+        self._waiting = []
 
     def head(self, *streams: str) -> wm.Head:
         """Whoever asks is about to read, and must see all that came before."""
@@ -45,11 +53,21 @@ class _Backdating(wm.Journal):
             self.flush()
         return super().head(*streams)
 
+    def _store(self, events: list[wm.Event], expect: wm.Head | None = None) -> None:
+        try:
+            super().append(*events, expect=expect)
+        except wm.HeadMoved:
+            raise
+        except wm.WmError as error:
+            raise _NotStored(
+                f"the import stopped: {error} `wm setup` takes it up again."
+            ) from error
+
     def _backdated(self, event: wm.Event) -> wm.Event:
         derived = wm.content_id(self._record, event.type, event.subject)
-        self._ids[event.id] = derived if self._ids else self._record
+        id = self._ids.setdefault(event.id, derived if self._ids else self._record)
         cause = {key: self._ids.get(value, value) for key, value in event.cause.items()}
-        return event._replace(id=self._ids[event.id], time=self._time, cause=cause)
+        return event._replace(id=id, time=self._time, cause=cause)
 
 
 class Replay:
@@ -71,7 +89,7 @@ class Replay:
         self._journal.begin(id, time)
         try:
             yield
-        except (wm.Damaged, wm.OutOfTime):
+        except (_NotStored, wm.Damaged):
             raise
         except wm.WmError as refusal:
             self.refusals[str(refusal)] += 1

@@ -58,7 +58,7 @@ class Row:
         value = self._values.get(column)
         return value if isinstance(value, int | float) else default
 
-    def object(self, column: str) -> dict[str, Any]:
+    def mapping(self, column: str) -> dict[str, Any]:
         value = self._parsed(column)
         return value if isinstance(value, dict) else {}
 
@@ -69,7 +69,7 @@ class Row:
         return [Row(x, self._written) for x in self._items(column) if isinstance(x, dict)]
 
     def part(self, column: str) -> Row:
-        return Row(self.object(column), self._written)
+        return Row(self.mapping(column), self._written)
 
     def time(self, column: str) -> str | None:
         """SQLite's own defaults are in UTC; any other time without a zone is local."""
