@@ -3,7 +3,7 @@ from textwrap import dedent, indent
 import pytest
 
 import wm
-from wm.kit import Fact, FactBook
+from wm.kit import Fact, FactBook, FixBook
 
 BROKEN = """\
 def greeting(user, limit):
@@ -360,3 +360,13 @@ def test_a_fact_that_tells_of_a_fix_is_a_related_bug(fixed):
         0
     ]
     assert (told["description"], told["critical_regions"][0]["lines"]) == (fact.text, [4, 5])
+
+
+def test_an_uncommitted_fix_is_guarded_in_each_of_its_places(project):
+    project.write("app.py", BROKEN)
+    project.commit()
+    both = FIXED.replace('    return "Bye', f'{CHECK}    return "Bye')
+    change = wm.Change("app.py", BROKEN, both)
+    project.write("app.py", both)
+    assert project.open().service(FixBook).record_fix([change], "Allow for nobody")
+    assert regressions(project, both.replace(CHECK, "", 1))

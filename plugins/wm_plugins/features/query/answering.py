@@ -1,4 +1,4 @@
-"""The answer to a query, in the shape that world-model-mcp's users know."""
+"""Answers a query: about the code now or earlier, the stored facts, or the rules."""
 
 from __future__ import annotations
 
@@ -8,14 +8,20 @@ from typing import Annotated, Any, Literal
 
 import wm
 from wm.kit import RuleBook, usages, words_in
-from wm.kit.services.history import Milestone, told
 from wm_plugins.features.query.finding import Hit, Verdict, find
 from wm_plugins.features.query.reading import name_in, words_of
 from wm_plugins.features.query.remembering import fate_of, history_limits, past_of, stored_facts
+from wm_plugins.features.query.shaping import (
+    MAX_CALLERS,
+    MAX_FACTS,
+    answer_of,
+    record,
+    sentence_on,
+    with_fate,
+    with_stored,
+)
 
 _MAX_QUERY = 2000
-_MAX_FACTS = 10
-_MAX_CALLERS = 20
 _MAX_USAGES_READ = 200
 _FACTS_WITH_CALLERS = 3
 _FILES_PER_WORD = 200
@@ -52,26 +58,11 @@ def query_fact(
     if as_of:
         answer = _then(project, name, entity_type, as_of)
     elif content_type == "procedure":
-        answer = _answer(Verdict(False), _sentence(None, Verdict(False)), [], 0)
+        answer = answer_of(Verdict(False), sentence_on(None, Verdict(False)), [], 0)
     else:
         answer = _now(project, query, name, entity_type)
-    stored = stored_facts(project, query, name, _MAX_FACTS, answer.get("as_of"))
-    return _with_stored(answer, stored, is_free_text=name is None) if stored else answer
-
-
-def _with_stored(answer: wm.Json, stored: list[wm.Json], *, is_free_text: bool) -> wm.Json:
-    """Only the code can say that a name exists; a fact can answer free text."""
-    own = answer["facts"][: max(_MAX_FACTS - len(stored), _MAX_FACTS // 2)]
-    facts = [{"kind": "fact", "location": x["evidence_path"], "callers": [], **x} for x in stored]
-    facts = facts[: _MAX_FACTS - len(own)]
-    more = {"facts": own + facts, "facts_total": answer["facts_total"] + len(stored)}
-    if is_free_text:
-        more["facts"] = facts + own
-        if current := [x["confidence"] for x in stored if not x["stale"]]:
-            more |= {"exists": True, "confidence": max(current), "answer": "Stored facts match."}
-        else:
-            more |= {"exists": None, "confidence": 0.0, "answer": "Only stale facts match."}
-    return {**answer, **more}
+    stored = stored_facts(project, query, name, MAX_FACTS, answer.get("as_of"))
+    return with_stored(answer, stored, is_free_text=name is None) if stored else answer
 
 
 def _then(project: wm.Project, name: str | None, entity_type: str | None, as_of: str) -> wm.Json:
@@ -86,9 +77,9 @@ def _then(project: wm.Project, name: str | None, entity_type: str | None, as_of:
     elif verdict.exists:
         sentence = f"Yes: {name} existed {when}."
     else:
-        sentence = _sentence(name, verdict._replace(reason=f"{when}, {verdict.reason}"))
+        sentence = sentence_on(name, verdict._replace(reason=f"{when}, {verdict.reason}"))
     facts = [
-        _record(
+        record(
             f"{x.kind} {x.name} at {x.path}:{x.line}: {x.signature}".rstrip(": "),
             f"{x.path}:{x.line}",
             name=x.name,
@@ -98,16 +89,16 @@ def _then(project: wm.Project, name: str | None, entity_type: str | None, as_of:
             end_line=x.end_line,
             signature=x.signature,
         )
-        for x in found[:_MAX_FACTS]
+        for x in found[:MAX_FACTS]
     ]
     moment = {"as_of": past.time, "commit": past.commit}
-    return {**_answer(verdict, sentence, facts, len(found)), **moment}
+    return {**answer_of(verdict, sentence, facts, len(found)), **moment}
 
 
 def _now(project: wm.Project, query: str, name: str | None, entity_type: str | None) -> wm.Json:
     code = project.code()
     if name is None:
-        matches = tuple(islice(_search(code, query), _MAX_FACTS * 5))
+        matches = tuple(islice(_search(code, query), MAX_FACTS * 5))
         verdict = Verdict(None if matches else False, hits=matches)
     else:
         verdict = find(code, name)
@@ -124,50 +115,12 @@ def _now(project: wm.Project, query: str, name: str | None, entity_type: str | N
         )
     facts = [
         _fact(code, hit, with_callers=bool(name) and number < _FACTS_WITH_CALLERS)
-        for number, hit in enumerate(hits[:_MAX_FACTS])
+        for number, hit in enumerate(hits[:MAX_FACTS])
     ]
-    answer = _answer(verdict, _sentence(name, verdict), facts, len(hits))
+    answer = answer_of(verdict, sentence_on(name, verdict), facts, len(hits))
     if name and verdict.exists is False and not fate and (limits := history_limits(project)):
         return {**answer, "history_limits": limits}
-    return _with_fate(answer, fate) if fate else answer
-
-
-def _with_fate(answer: wm.Json, fate: list[Milestone]) -> wm.Json:
-    first, successor = fate[0], fate[-1].new_name
-    return {
-        **answer,
-        "answer": f"{answer['answer']} {told(fate)}",
-        "alternatives": list(dict.fromkeys(filter(None, (successor, *answer["alternatives"])))),
-        "removed": {
-            "name": first.name,
-            "file_path": first.path,
-            "removed_at": first.time,
-            "commit": first.commit,
-            "message": first.subject,
-            "replaced_by": successor,
-        },
-    }
-
-
-def _answer(verdict: Verdict, sentence: str, facts: list[dict[str, Any]], total: int) -> wm.Json:
-    callers = {x["location"]: x for fact in facts for x in fact["callers"]}
-    return {
-        "exists": verdict.exists,
-        "answer": sentence,
-        "facts": facts,
-        "facts_total": total,
-        "callers": list(callers.values())[:_MAX_CALLERS],
-        "alternatives": list(verdict.alternatives),
-        "confidence": 0.0 if verdict.exists is None else 1.0,
-    }
-
-
-def _sentence(name: str | None, verdict: Verdict) -> str:
-    if name is None:
-        return "These names share words with the text." if verdict.hits else "Nothing matches."
-    if verdict.exists:
-        return f"Yes: {name} exists."
-    return f"{'Unknown' if verdict.exists is None else 'No'}: {verdict.reason}."
+    return with_fate(answer, fate) if fate else answer
 
 
 def _kind(hit: Hit) -> str:
@@ -219,12 +172,12 @@ def _fact(code: wm.Snapshot, hit: Hit, *, with_callers: bool) -> dict[str, Any]:
         )
         names = (x.name for x in hit.resolver.members(thing) if x.kind != "import")
         members = [x for x in dict.fromkeys(names) if not x.startswith("_")][:50]
-        return _record(
+        return record(
             f"module {name} at {path}", path, name=name, kind=kind, file_path=path, members=members
         )
     symbol = thing.symbol
-    found = list(islice(_callers(code, symbol), _MAX_CALLERS + 1)) if with_callers else []
-    return _record(
+    found = list(islice(_callers(code, symbol), MAX_CALLERS + 1)) if with_callers else []
+    return record(
         f"{kind} {name} at {symbol.location}: {symbol.signature}",
         symbol.location,
         name=name,
@@ -233,8 +186,8 @@ def _fact(code: wm.Snapshot, hit: Hit, *, with_callers: bool) -> dict[str, Any]:
         line=symbol.definition.line,
         end_line=symbol.definition.end_line,
         signature=symbol.signature,
-        callers=found[:_MAX_CALLERS],
-        more_callers=len(found) > _MAX_CALLERS,
+        callers=found[:MAX_CALLERS],
+        more_callers=len(found) > MAX_CALLERS,
     )
 
 
@@ -255,28 +208,10 @@ def _callers(code: wm.Snapshot, symbol: wm.Symbol) -> Iterator[wm.Json]:
         yield from possible
 
 
-def _record(
-    text: str, evidence: str, evidence_type: str = "source_code", **more: Any
-) -> dict[str, Any]:
-    return {
-        "id": wm.content_id(text)[:12],
-        "fact_text": text,
-        "location": evidence,
-        "callers": [],
-        **more,
-        "status": "canonical",
-        "confidence": 1.0,
-        "evidence_type": evidence_type,
-        "evidence_path": evidence,
-        "entity_ids": [],
-        **dict.fromkeys(("valid_at", "invalid_at", "derived_from", "session_id", "created_at")),
-    }
-
-
 def _rules(project: wm.Project, query: str) -> wm.Json:
     book, words = project.service(RuleBook), [word.lower() for word in words_of(query)]
     facts = [
-        _record(
+        record(
             rule.description,
             f"rule:{rule.id}",
             "user_correction",
@@ -287,4 +222,4 @@ def _rules(project: wm.Project, query: str) -> wm.Json:
         if all(word in f"{rule.name} {rule.description} {rule.reason}".lower() for word in words)
     ]
     sentence = "These rules match." if facts else "No rule matches."
-    return _answer(Verdict(bool(facts)), sentence, facts[:_MAX_FACTS], len(facts))
+    return answer_of(Verdict(bool(facts)), sentence, facts[:MAX_FACTS], len(facts))

@@ -10,7 +10,7 @@ from wm.kit import Fix
 from wm.kit.repository import is_test
 from wm_plugins.features.regressions import ledger
 from wm_plugins.features.regressions.catalogue import Catalogue, Entry, catalogue
-from wm_plugins.features.regressions.guard import Guard
+from wm_plugins.features.regressions.guard import IMPORTS, Guard
 from wm_plugins.features.regressions.locating import find_in, locate
 from wm_plugins.features.regressions.making import guards_for
 from wm_plugins.features.regressions.sifting import perhaps_in
@@ -26,10 +26,11 @@ _NEW_HOMES_TRIED = 8
 def fixes_in(project: wm.Project, path: str) -> Iterator[Fix]:
     """Newest first, and one at a time, since each may need two versions of a file parsed."""
     known, seen = catalogue(project), set[str]()
-    file = saved_file(project, path) if known.entries and not is_test(path) else None
-    for entry in perhaps_in(known.entries, path, "\n".join(file.lines)) if file else ():
-        guards = [x for x in known.guards_of(entry) if x.key not in seen]
-        assert file is not None
+    if not known.entries or is_test(path):
+        return
+    file = saved_file(project, path)
+    for entry in perhaps_in(known.entries, path, "\n".join(file.lines)):
+        guards = [x for x in _telling(known.guards_of(entry)) if x.key not in seen]
         if entry.id not in seen and (regions := list(_regions(project, entry, guards, file))):
             seen.update((entry.id, *(x.key for x in guards)))
             yield _fix(entry, regions)
@@ -42,10 +43,15 @@ def all_fixes(project: wm.Project, entries: Iterable[Entry] | None = None) -> It
         by_id.setdefault(entry.id, []).append(entry)
     seen: set[str] = set()
     for files in by_id.values():
-        guards = [(x, y) for x in files for y in known.guards_of(x) if y.key not in seen]
+        guards = [(x, y) for x in files for y in _telling(known.guards_of(x)) if y.key not in seen]
         if regions := [x for entry, guard in guards for x in _anywhere(code, entry, guard)]:
             seen.update(guard.key for _, guard in guards)
             yield _fix(files[0], regions)
+
+
+def _telling(guards: list[Guard]) -> list[Guard]:
+    """An import that outlives the rest of its fix is no sign of it."""
+    return [guard for guard in guards if guard.unit != IMPORTS] or guards
 
 
 def _anywhere(code: wm.Snapshot, entry: Entry, guard: Guard) -> list[Region]:

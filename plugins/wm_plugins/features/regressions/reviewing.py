@@ -50,7 +50,7 @@ class Review:
                 x for x in cases if x.guard.is_essential and self._stands(x, cases, number, entry)
             ]
         elif cases and self._is_plain_reversal(cases, guards, number):
-            standing = [case for case in cases if not self._has_moved(case)]
+            standing = [case for case in cases if not self._has_moved(case, entry)]
         else:
             return
         for case in sorted(standing, key=lambda x: x.site.start - x.site.end):
@@ -77,10 +77,8 @@ class Review:
         return bool(locate(guard, home.unit(guard.unit), at_home=True))
 
     def _is_plain_reversal(self, cases: list[Undone], guards: list[Guard], number: int) -> bool:
-        """Whether the change takes back all that is left of the fix here, and does nothing else."""
-        before, undone_guards = self._files[number][0], [case.guard for case in cases]
-        others = (guard for guard in guards if guard not in undone_guards)
-        if any(find_in(guard, before, is_own_file=True) for guard in others):
+        """Whether the change takes back all of the fix in this file, and does nothing else."""
+        if {case.guard.key for case in cases} != {guard.key for guard in guards}:
             return False
         return all(any(x.pair is pair for x in cases) for pair in self._pairs[number])
 
@@ -99,7 +97,7 @@ class Review:
             or (entry.is_minor and rewrites_its_line(case, cases))
             or self._has_lost_its_purpose(case, number)
             or is_replaced(case, cases, self._all_pairs)
-            or self._has_moved(case)
+            or self._has_moved(case, entry)
             or self._serves_deleted_code(case, entry)
         )
 
@@ -117,17 +115,21 @@ class Review:
         pairs = (*self._all_pairs, *self._uncommitted)
         deleted = {short_name(x.before.name) for x in pairs if x.after.is_absent}
         used = deleted.intersection(case.guard.new) - set(case.guard.old)
-        files = (x for x in self._known.entries if used and x.id == entry.id)
-        brought = (x for file in files for x in file.guards() if not x.is_essential)
-        return bool(used - {short_name(guard.unit) for guard in brought})
+        brought = (short_name(x.unit) for x in self._all_guards(entry) if not x.is_essential)
+        return bool(used and used.difference(brought))
 
-    def _has_moved(self, case: Undone) -> bool:
+    def _has_moved(self, case: Undone, entry: Entry) -> bool:
         """To other code in this change, or in an earlier edit that is not yet committed."""
-        others = (x for x in self._all_pairs if x is not case.pair)
-        if any(has_gained(x, case.site) for x in others):
+        if any(has_gained(x, case.site) for x in self._all_pairs if x is not case.pair):
             return True
-        earlier = (x for x in self._uncommitted if x.after.tokens != case.site.unit.tokens)
-        return any(has_gained(x, case.site) for x in earlier)
+        # A recorded fix may itself be uncommitted, and the same in several places.
+        own = {x.unit for x in self._all_guards(entry)} if entry.is_recorded else set()
+        earlier = (x for x in self._uncommitted if x.after.shape != case.site.unit.shape)
+        return any(has_gained(x, case.site) for x in earlier if x.after.name not in own)
+
+    def _all_guards(self, entry: Entry) -> Iterator[Guard]:
+        """Of every file of the fix."""
+        return (x for file in self._known.entries if file.id == entry.id for x in file.guards())
 
     @cached_property
     def _uncommitted(self) -> list[Pair]:
