@@ -9,7 +9,7 @@ import wm
 from wm.kit import FactBook, RuleBook, listed
 from wm_plugins.features.switching import finding
 from wm_plugins.features.switching.activity import import_activity
-from wm_plugins.features.switching.knowledge import import_facts
+from wm_plugins.features.switching.knowledge import import_facts, import_memory_files
 from wm_plugins.features.switching.lessons import Lessons
 from wm_plugins.features.switching.replaying import Replay
 from wm_plugins.features.switching.store import QUEUE, OldStore
@@ -32,6 +32,8 @@ def _import(project: wm.Project, folder: Path) -> Iterator[str]:
     replay = Replay(project, OldStore(folder), is_committed=finding.is_committed(project, folder))
     gaps = []
     import_activity(replay)
+    if not replay.is_committed:  # a model takes those for its own notes
+        import_memory_files(replay)
     if facts := replay.project.service(FactBook):
         import_facts(replay, facts)
     else:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from datetime import datetime, timedelta
 
 import wm
 from wm.kit import Fact, FactBook
+from wm.kit.memories import DELETED, MEMORIES, WRITTEN
 from wm.kit.times import utc_time
 from wm.kit.transcripts import abridged
 from wm_plugins.features.switching.activity import session_of
@@ -22,7 +24,11 @@ _MAX_PROPOSAL = 20_000
 
 def import_facts(replay: Replay, book: FactBook) -> None:
     """All but those that the index knows better."""
-    rows = [row for row in replay.store.rows("facts") if not _is_in_the_index(row)]
+    rows = [
+        row
+        for row in replay.store.rows("facts")
+        if row.text("fact_text").strip() and not _is_in_the_index(row)
+    ]
     # An ended statement cuts short the equal ones that came before it.
     for row in sorted(rows, key=lambda row: not row.text("invalid_at")):
         fact = _fact(replay, row)
@@ -33,6 +39,26 @@ def import_facts(replay: Replay, book: FactBook) -> None:
         if confirmed := row.time("last_confirmed_at"):
             with replay.record(wm.content_id(row.id, confirmed), confirmed):
                 book.remember(fact, author=author, session=session_of(row))
+
+
+def import_memory_files(replay: Replay) -> None:
+    """Those of Anthropic's memory tool, with their earlier versions."""
+    versions: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in replay.store.rows("facts"):
+        if key := _memory_key(row):
+            versions[f"/memories/{key}"].append(row)
+    for path, rows in versions.items():
+        id = wm.content_id("memory", path)[:12]
+        rows.sort(key=lambda row: (not row.text("invalid_at"), row.when("valid_at")))
+        for row in rows:
+            body = {"path": path, "text": row.text("fact_text")}
+            written = MEMORIES.event(WRITTEN, id, body, author="agent")
+            replay.add(written, wm.content_id(row.id, WRITTEN), row.when("valid_at"))
+        if deleted := rows[-1].time("invalid_at"):
+            event = MEMORIES.event(DELETED, id, {}, author="agent")
+            replay.add(event, wm.content_id(rows[-1].id, DELETED), deleted)
+        else:
+            replay.counts["memory files"] += 1
 
 
 def import_decision(replay: Replay, row: Row) -> None:
@@ -48,6 +74,12 @@ def import_decision(replay: Replay, row: Row) -> None:
     }
     event = _DECISIONS.event("decision.made", row.id, body, author="agent", session=session_of(row))
     replay.add(event, row.id, row.when("timestamp"), "decisions")
+
+
+def _memory_key(row: Row) -> str | None:
+    kind, _, key = row.text("evidence_path").partition(":")
+    is_inside = not {"", ".", ".."} & set(key.split("/"))
+    return key if kind == "memory" and is_inside else None
 
 
 def _is_in_the_index(row: Row) -> bool:

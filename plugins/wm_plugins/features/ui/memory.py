@@ -49,6 +49,7 @@ def facts(project: wm.Project, as_of: str = "", text: str = "", offset: int = 0)
         return {"off": "facts"}
     held = book.current_facts(as_of or None)
     found = [x for x in held if _holds(text, x["id"], x["fact_text"], *x["entity_ids"])]
+    found.sort(key=lambda fact: (not fact["is_users"], fact["author"] == "wm"))
     return _page(found, offset, dict)
 
 
@@ -71,12 +72,14 @@ def fixes(project: wm.Project, as_of: str = "", text: str = "", offset: int = 0)
 
 
 def model(project: wm.Project, offset: int = 0) -> wm.Json:
-    if not (show_model := tool(project, "show_model")):
+    show_model, list_roles = tool(project, "show_model"), tool(project, "list_roles")
+    if not (show_model and list_roles):
         return {"off": "wquestions"}
     shown = show_model(project, limit=_MODEL_PAGE, offset=offset)
     if "error" in shown:
         raise wm.WmError(shown["error"])
-    return shown
+    known = list_roles(project)
+    return {**shown, "roles": [x for each in (*known["domains"], known) for x in each["roles"]]}
 
 
 def health(project: wm.Project) -> wm.Json:

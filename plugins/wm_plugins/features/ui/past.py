@@ -18,7 +18,7 @@ def project_at(project: wm.Project, as_of: str) -> Iterator[wm.Project]:
     if not as_of:
         yield project
         return
-    with TemporaryDirectory(dir=project.data) as folder, ExitStack() as views:
+    with TemporaryDirectory() as folder, ExitStack() as views:
         yield _PastProject(project, utc_time(as_of), Path(folder), views)
 
 
@@ -57,6 +57,9 @@ class _PastStorage:
 
     def streams_about(self, subject: str) -> list[wm.Stream]:
         return self._journal.storage.streams_about(subject)
+
+    def about(self, subject: str) -> list[wm.Event]:
+        return [x for x in self._journal.storage.about(subject) if x.time <= self._time]
 
     def count(self) -> int:
         return len(self._of(None))

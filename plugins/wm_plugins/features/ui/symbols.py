@@ -12,10 +12,18 @@ from wm_plugins.features.ui.memory import tool
 from wm_plugins.features.ui.timeline import edited_lately
 
 _SHOWN_KINDS = wm.FUNCTION_KINDS | wm.TYPE_KINDS
+_RELATIONS: dict[wm.Use, str] = {
+    "call": "calls",
+    "value": "uses",
+    "type": "uses",
+    "import": "imports",
+}
+_ORDER = ("extends", "calls", "uses", "imports", "may use")
+_MAX_PAST_PLACES = 3
 _MAX_MATCHES = 48
 _MAX_NAMES = 40
 _PER_FILE = 6
-_MAX_NEIGHBOURS = 14
+_MAX_NEIGHBOURS = 10
 _MAX_USAGES = 500
 _MAX_NOTES = 8
 _MAX_MEMBERS = 60
@@ -42,14 +50,16 @@ def neighbourhood(
     symbol = min(namesakes, key=lambda x: abs(x.definition.line - line))
     body = symbol.definition.body if symbol.kind in wm.TYPE_KINDS else 0
     members = [x for x in symbol.source.declared(body) if x.kind in _SHOWN_KINDS] if body else []
-    history = project.service(History)
+    used = list(_used(code, symbol))
+    own = (_node(x) | {"relation": how} for x, how in used if not x.source.is_dependency)
     return {
         "symbol": _node(symbol) | {"signature": wm.mask_text(symbol.signature)},
         "owner": symbol.parent and _node(symbol.parent),
         "members": [_node(x) for x in members[:_MAX_MEMBERS]],
         "users": _grouped(_users(code, symbol)),
-        "used": _grouped(_used(code, symbol)),
-        "past": history.past(name, as_of)._asdict() if history and as_of else None,
+        "used": _grouped(own),
+        "libraries": sorted({x.qualified_name for x, _ in used if x.source.is_dependency}),
+        "past": _past(project, name, as_of),
         **_remembered(project, symbol),
     }
 
@@ -79,26 +89,26 @@ def _users(code: wm.Snapshot, symbol: wm.Symbol) -> Iterator[wm.Json]:
     if symbol.kind in wm.TYPE_KINDS:
         for subtype in islice(code.resolver(symbol.source.language).subtypes(symbol), _MAX_USAGES):
             yield _node(subtype) | {"relation": "extends"}
-    for usage in islice(usages(code, symbol, ("call", "value", "type")), _MAX_USAGES):
+    for usage in islice(usages(code, symbol, _RELATIONS), _MAX_USAGES):
         user = _around(usage.source, usage.reference.scope)
         if user != symbol:
             whole_file = {"name": usage.source.path.rpartition("/")[2], "kind": "file"}
             place = {"path": usage.source.path, "line": usage.reference.line}
             node = _node(user) if user else whole_file | place
-            yield node | {"relation": _relation(usage.reference) if usage.is_certain else "may use"}
+            relation = _RELATIONS[usage.reference.use] if usage.is_certain else "may use"
+            yield node | {"relation": relation}
 
 
-def _used(code: wm.Snapshot, symbol: wm.Symbol) -> Iterator[wm.Json]:
+def _used(code: wm.Snapshot, symbol: wm.Symbol) -> Iterator[tuple[wm.Symbol, str]]:
     source, resolver = symbol.source, code.resolver(symbol.source.language)
     lines = range(symbol.definition.line, symbol.definition.end_line + 1)
     for reference in source.references:
-        if reference.line in lines and reference.use in ("call", "value", "type"):
+        if reference.line in lines and reference.use in _RELATIONS:
             wm.current_operation().check_time()
             for target in resolver.targets(reference, source)[:1]:
                 is_inside = target.source is source and target.definition.line in lines
-                is_worth_showing = reference.use == "call" or not target.source.is_dependency
-                if target.kind in _SHOWN_KINDS and is_worth_showing and not is_inside:
-                    yield _node(target) | {"relation": _relation(reference)}
+                if target.kind in _SHOWN_KINDS and not is_inside:
+                    yield target, _RELATIONS[reference.use]
 
 
 def _around(source: wm.Source, scope: int) -> wm.Symbol | None:
@@ -108,31 +118,26 @@ def _around(source: wm.Source, scope: int) -> wm.Symbol | None:
     )
 
 
-def _relation(reference: wm.Reference) -> str:
-    return "calls" if reference.use == "call" else "uses"
-
-
 def _grouped(nodes: Iterable[wm.Json]) -> wm.Json:
-    """Once each; the project's own code first, and guesses last."""
+    """Once each, by its closest relation. Tests come after the code that they test."""
     unique: dict[tuple[str, str], wm.Json] = {}
-    for node in nodes:
+    for node in sorted(nodes, key=lambda x: (is_test(x["path"]), _ORDER.index(x["relation"]))):
         unique.setdefault((node["path"], node["name"]), node)
-    ranked = sorted(
-        unique.values(),
-        key=lambda x: (x["relation"] == "may use", bool(x.get("is_outside")), is_test(x["path"])),
-    )
+    ranked = list(unique.values())
     return {"nodes": ranked[:_MAX_NEIGHBOURS], "rest": ranked[_MAX_NEIGHBOURS:]}
 
 
 def _node(symbol: wm.Symbol) -> dict[str, object]:
-    source = symbol.source
-    return {
-        "name": symbol.qualified_name,
-        "kind": symbol.kind,
-        "path": source.path.rpartition("/")[2] if source.is_dependency else source.path,
-        "line": symbol.definition.line,
-        "is_outside": source.is_dependency,
-    }
+    place = {"path": symbol.source.path, "line": symbol.definition.line}
+    return {"name": symbol.qualified_name, "kind": symbol.kind, **place}
+
+
+def _past(project: wm.Project, name: str, as_of: str) -> wm.Json | None:
+    if not as_of or not (history := project.service(History)):
+        return None
+    past = history.past(name, as_of)
+    places = [f"{x.path}:{x.line} {x.signature}" for x in past.definitions[:_MAX_PAST_PLACES]]
+    return {"exists": past.exists, "reason": past.reason, "places": wm.mask(places)}
 
 
 def _remembered(project: wm.Project, symbol: wm.Symbol) -> wm.Json:

@@ -31,7 +31,7 @@ export async function facts({ as_of }) {
       nothing: 'No facts. Try `wm remember "Amounts are in cents"`.',
     }),
   );
-  const about = as_of ? "What held then." : "What holds now, and that the code does not show.";
+  const about = as_of ? "What held then." : "What you, your agents and test runs have told wm.";
   return h("div", heading("Facts", about, box), list);
 }
 
@@ -51,7 +51,7 @@ function fixCard(fix, number) {
     "article.card.item",
     h(
       "div.top",
-      fix.is_minor ? badge("noted", "warn") : badge("guarded", "good"),
+      fix.is_minor ? badge("minor", "warn") : badge("guarded", "good"),
       h("h2", prose(fix.description)),
     ),
     details(
@@ -82,6 +82,6 @@ export async function fixes({ as_of }) {
   );
   const about = as_of
     ? "Those of today's guarded fixes that were made by then."
-    : "Past fixes that the code still holds. An edit that undoes one is stopped.";
+    : "Past fixes that the code still holds. Undoing one is denied; undoing a minor one is noted.";
   return h("div", heading("Guarded fixes", about, box), list);
 }

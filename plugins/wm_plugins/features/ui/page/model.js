@@ -35,19 +35,30 @@ function validity({ valid_from, valid_to }) {
     .join(" ");
 }
 
-function subjectCard(subject, facts, entities, time) {
-  const isShared = new Set(facts.map(validity)).size === 1;
+/** Of a role with one value, the last that was recorded corrects the others. */
+function standing(facts, roles, time) {
+  const held = facts.filter((fact) => holds(fact, time));
+  const isLast = (fact) => fact === held.findLast(({ role }) => role === fact.role);
+  return held.filter((fact) => roles.get(fact.role)?.functional === false || isLast(fact));
+}
+
+function subjectCard(subject, facts, { entities, roles, time }) {
+  const stands = standing(facts, roles, time);
+  const usual = validity(facts[0]);
   const row = (fact) =>
     h(
-      holds(fact, time) ? "tr" : "tr.lapsed",
-      h("th", { scope: "row" }, fact.role),
-      h("td", entityLink(fact.value, entities), !isShared && h("small.muted", validity(fact))),
+      stands.includes(fact) ? "tr" : "tr.lapsed",
+      h("th", { scope: "row", title: fact.role }, roles.get(fact.role)?.aliases[0] ?? fact.role),
+      h(
+        "td",
+        entityLink(fact.value, entities),
+        validity(fact) !== usual && h("small.muted", validity(fact) || "always"),
+      ),
     );
-  const hasLapsed = !facts.some((fact) => holds(fact, time));
   return h(
     "article.card.item",
-    h("div.top", h("h2", entities[subject].label), hasLapsed && badge("not in force")),
-    isShared && details(validity(facts[0])),
+    h("div.top", h("h2", entities[subject].label), !stands.length && badge("not in force")),
+    details(usual),
     h("table.roles", facts.map(row)),
   );
 }
@@ -63,15 +74,16 @@ export async function model({ as_of, entity, offset }) {
   const shown = await ask("model", { offset });
   if (shown.off) return off(shown.off);
   const { facts, entities } = shown;
-  const about = "Situations in the order recorded; a later value corrects an earlier one.";
-  const top = heading("Model", `${about} Struck values do not hold ${as_of ? "then" : "now"}.`);
+  const about = "The WQuestions universe. Choose a value to see where else it occurs.";
+  const top = heading("Model", `${about} Struck ones do not hold ${as_of ? "then" : "now"}.`);
   if (!facts.length) {
     return h("div", top, empty("The model is empty. Try `wm universes new --example spa-full`."));
   }
   const time = as_of ? Date.parse(as_of) : Date.now();
+  const roles = new Map(shown.roles.map((role) => [role.name, role]));
   const cards = [...Map.groupBy(facts, (fact) => fact.subject)]
     .filter(([id, own]) => !entity || id === entity || own.some(({ value }) => value === entity))
-    .map(([id, own]) => subjectCard(id, own, entities, time));
+    .map(([id, own]) => subjectCard(id, own, { entities, roles, time }));
   const first = Number(offset ?? 0);
   const only = `× Only ${entities[entity]?.label ?? entity}`;
   return h(

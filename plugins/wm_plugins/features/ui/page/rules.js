@@ -57,6 +57,7 @@ function evidence(rule) {
 function card(rule, isPast) {
   const [force, tone] = rule.status === "proposed" ? ["proposed", "violet"] : FORCES[rule.severity];
   const [{ incorrect, correct }] = rule.examples;
+  const caught = rule.violation_count - rule.evidence_total;
   const rival = (text) => h("a", { href: linkTo("rules", { text }) }, `Conflicts with ${text}`);
   return h(
     "article.card.item",
@@ -65,7 +66,7 @@ function card(rule, isPast) {
       h("code", rule.id),
       rule.language,
       rule.scope.length ? h("span.path", rule.scope.join(" ")) : "everywhere",
-      rule.violation_count && `broken ${counted(rule.violation_count, "time")}`,
+      caught && `caught ${counted(caught, "time")}`,
       rule.last_violated && ["last on ", when(rule.last_violated)],
       ...rule.conflicts.map(rival),
     ),

@@ -14,8 +14,8 @@ const NOTES = {
   partners: "Files that change with it",
 };
 
-function link({ name, path, line, kind, is_outside }) {
-  return !is_outside && kind !== "file" && linkTo("symbols", { name, path, line });
+function link({ name, path, line, kind }) {
+  return kind !== "file" && linkTo("symbols", { name, path, line });
 }
 
 function shortened(text, length) {
@@ -23,11 +23,11 @@ function shortened(text, length) {
 }
 
 function box(node, x, y, role) {
-  const place = node.is_outside ? `library: ${node.path}` : `${node.path}:${node.line}`;
+  const place = `${node.path}:${node.line}`;
   const href = role !== "centre" && link(node);
   return svg(
     href ? "a" : "g",
-    { href, class: `node ${role} ${node.is_outside ? "outside" : ""}` },
+    { href, class: `node ${role}` },
     svg("title", {}, `${node.kind} ${node.name}, ${place}`),
     svg("rect", { x, y: y - BOX.height / 2, ...BOX, rx: 8 }),
     svg("text", { x: x + 12, y: y - 3, class: "name" }, shortened(node.name, 32)),
@@ -62,7 +62,7 @@ function graph({ symbol, users, used }) {
     return [arrow(from, [right, y], node.relation, label), box(node, right, y, "used")];
   });
   const title = (x, text, { nodes, rest }) =>
-    svg("text", { x, y: 14, class: "column" }, `${text} ${nodes.length + rest.length || "nothing"}`);
+    svg("text", { x, y: 14, class: "column" }, `${text} (${nodes.length + rest.length})`);
   return svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": `Around ${symbol.name}` },
@@ -81,6 +81,11 @@ function chips(title, nodes, name = (node) => node.name) {
   return nodes.length > 0 && h("details", folded, summary, h("div.chips", nodes.map(chip)));
 }
 
+function libraries(names) {
+  const summary = h("summary", `From libraries (${names.length})`);
+  return names.length > 0 && h("details", summary, details(...names.map((x) => h("code", x))));
+}
+
 function notes(title, { items, total }) {
   const lines = items.map((text) => h("li", prose(text)));
   const rest = total > items.length && details(`and ${total - items.length} more`);
@@ -89,9 +94,9 @@ function notes(title, { items, total }) {
 
 function atThatTime(past) {
   const [label, tone] = { true: ["existed", "good"], false: ["absent", "bad"] }[past.exists] ?? [];
-  const found = past.definitions.map((x) => h("span.path", `${x.path}:${x.line} ${x.signature}`));
+  const found = past.places.map((place) => h("span.path", place));
   const verdict = badge(`${label ?? "unknown"} then`, tone);
-  return details(verdict, past.reason, ...found.slice(0, 3), "The graph is today's");
+  return details(verdict, past.reason, ...found, "The graph is today's");
 }
 
 async function neighbourhood(values) {
@@ -107,9 +112,10 @@ async function neighbourhood(values) {
       h("div.graph", graph(around)),
       chips("Also used by", around.users.rest),
       chips("Also uses", around.used.rest),
+      libraries(around.libraries),
       chips("Members", around.members, (node) => node.name.split(".").pop()),
     ),
-    h("div.grid", Object.entries(NOTES).map(([key, title]) => notes(title, around[key]))),
+    h("div.grid.filling", Object.entries(NOTES).map(([key, title]) => notes(title, around[key]))),
   );
 }
 

@@ -16,12 +16,16 @@ const KINDS = {
 const OUTCOMES = { denied: "bad", held: "bad", asked: "warn", noted: "warn" };
 const SOURCES = { world_model: "Rule", reference: "Reference", regression: "Fix", linter: "Linter" };
 
+const boundary = (label) => ({ client, reason }) => ({
+  label,
+  text: `Session of ${client}${reason ? ` (${reason})` : ""}`,
+});
 const rule = (verb) => (body) => ({ label: `rule ${verb}`, tone: "accent", text: body.description });
 
 // Each gives an event's label and tone, a line of text, and what unfolds below it.
 const TELLERS = {
-  "session.started": (body) => ({ label: "started", text: `${body.client} ${body.reason ?? ""}` }),
-  "session.ended": (body) => ({ label: "ended", text: `${body.client} ${body.reason ?? ""}` }),
+  "session.started": boundary("started"),
+  "session.ended": boundary("ended"),
   "file.edited": (body) => ({ label: "edit", more: body.diff && diff(body.diff) }),
   "event.reported": ({ event_type, description, evidence }) => ({
     label: event_type.replaceAll("_", " "),
@@ -136,7 +140,7 @@ export async function timeline({ as_of, session, kind }) {
   ]);
   const totals = [
     ["Sessions", counts.sessions],
-    ["Edits denied", counts.denied],
+    ["Denied", counts.denied],
     ["Turns held", counts.held],
     ["Notes given", counts.noted],
     ["Rules", counts.rules],
