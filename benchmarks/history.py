@@ -8,6 +8,7 @@ or else with a plain walk of the syntax tree. Names are drawn from all dates tog
 
 import argparse
 import ast
+import gc
 import io
 import os
 import random
@@ -29,7 +30,7 @@ DEFINITIONS = (
     *("function_declaration", "method_declaration", "type_spec", "class_declaration"),
     *("abstract_class_declaration", "interface_declaration", "type_alias_declaration"),
     *("function_item", "struct_item", "enum_item", "trait_item", "enum_declaration"),
-    *("function_definition", "class_definition"),
+    *("function_definition", "class_definition", "method_definition"),
 )
 
 
@@ -92,7 +93,7 @@ def reading(project):
 def checking(project):
     """The latest commits' edits, checked with and without the two plugins, in turn."""
     root = project.root
-    git(root, "checkout", "-q", "HEAD~20")
+    git(root, "checkout", "-q", "HEAD~40")
     (root / ".wm").mkdir(exist_ok=True)
     settings = root / ".wm/config.toml"
     settings.write_text(
@@ -111,6 +112,7 @@ def checking(project):
             change = wm.Change(path, project.read(path), git(root, "show", f"{commit}:{path}"))
             for each in random.sample(list(seconds), 2):
                 wm.kit.syntax_tree.cache_clear()
+                gc.collect()  # or a collection lands in one check and swamps the difference
                 started = time.process_time()
                 wm.check(each, [change])
                 seconds[each].append(time.process_time() - started)

@@ -147,6 +147,18 @@ def test_a_partial_clone_is_never_fetched_from(story, tmp_path, left_out):
     assert clone.git("count-objects", "-v") == objects
 
 
+def test_one_missing_object_costs_only_its_own_commits(story):
+    story.write("notes.txt", "large and lost")
+    story.commit("Add notes")
+    blob = story.git("rev-parse", "HEAD:notes.txt").strip()
+    story.git("rm", "-q", "notes.txt")
+    story.commit("Drop notes")
+    story.commit("Nothing")
+    (story.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert story.query("shout")["removed"]["commit"] == story.removal
+    assert "contents of 2 commits" in history_of(story).limits()[0]
+
+
 def test_git_runs_no_program_from_its_settings(story):
     story.write(".gitattributes", "*.py diff=mine\n")
     for key in ("diff.external", "diff.mine.textconv", "diff.mine.command", "gpg.program"):

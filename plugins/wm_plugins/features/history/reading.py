@@ -26,6 +26,7 @@ _FIELDS = "%H%x00%ct%x00%an%x00%s%x00%b%x00"
 _RAW = re.compile(rb"[\0\n]*:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]*)|\w)\0([^\0]*)\0")
 _BLOBS = re.compile(rb"\nindex (\w+)\.\.(\w+)")
 _NOT_PRODUCT = re.compile(r"(?:^|/)(?:docs?|examples?)/(?!.*/(?:main|java)/)")
+_SINGLE_STEPS = 5
 _MAX_SUBJECT = 200
 
 
@@ -56,14 +57,31 @@ class Record(NamedTuple):
 
 
 def read_commits(project: wm.Project, ids: Sequence[str]) -> Iterator[Record]:
-    """In the order given."""
-    done = 0
-    for options in (_WHOLE, *_FALLBACKS):
+    """In the order given. Git ends at an object that it lacks, and is started again after it."""
+    done = failures = 0
+
+    def read(options: Sequence[str] | None, end: int) -> Iterator[Record]:
+        nonlocal done
         with suppress(GitError) if options else nullcontext():
-            for output in _outputs(project, options, ids[done:]):
+            for output in _outputs(project, options, ids[done:end]) if done < end else ():
                 done += 1
                 yield _record(project, output, options is _WHOLE)
-            return
+
+    while done < len(ids):
+        start = done
+        yield from read(_WHOLE, len(ids))
+        # The last commit that git printed may have been whole.
+        yield from read(_WHOLE, min(done + 1, len(ids)))
+        if done > start:
+            failures = 0
+            continue
+        # Longer and longer steps, since a partial clone lacks something of nearly every commit.
+        failures += 1
+        end = min(done + 2 ** max(failures - _SINGLE_STEPS, 0), len(ids))
+        for options in _FALLBACKS:
+            yield from read(options, end)
+        if done < end:
+            raise GitError(f"git gave nothing for commit {ids[done]}")
 
 
 def _outputs(

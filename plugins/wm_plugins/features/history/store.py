@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from wm_plugins.features.history.reading import Record
 
 T = TypeVar("T")
-_SCHEMA = 5
+_SCHEMA = 6
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 

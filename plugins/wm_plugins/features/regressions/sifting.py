@@ -108,7 +108,7 @@ class Sieve:
             return False
         context = {*left, *right}
         around = self._near.share_of(context)
-        if around >= _ELSEWHERE and len(context.union(filter(is_word, new))) >= ENOUGH_MARKS:
+        if around >= _ELSEWHERE and len(context.union(filter(is_word, old | new))) >= ENOUGH_MARKS:
             return True
         return around >= 1 / 3 and self._is_in(guard)
 
