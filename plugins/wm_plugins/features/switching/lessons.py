@@ -94,17 +94,18 @@ class Lessons:
         self, constraint: Row, correction: wm.Correction, evidence: wm.Evidence
     ) -> list[Lesson]:
         """What can be checked or, failing that, advice."""
-        scope = self._scope(constraint)
-        if constraint.text("rule_name") == _MERGED:  # its pattern is that of its first lesson only
-            scope = (_literal(correction.path),) if evidence.where and correction.path else ()
+        # The pattern of the merged constraint is that of its first lesson only.
+        scope = () if constraint.text("rule_name") == _MERGED else self._scope(constraint)
+        severity, type = _severity(constraint), _type(constraint)
         rules = [
-            rule._replace(scope=scope, severity=_severity(constraint), type=_type(constraint))
+            rule._replace(scope=scope or rule.scope, severity=severity, type=type)
             for rule in self._checks(constraint, correction)
         ]
         lessons = [x for x in self._book.teach(rules, evidence) if x.outcome != "rejected"]
         if lessons or not (text := _advice(correction)):
             return lessons
-        advice = wm.Rule("advice", {"text": text}, scope=scope, type=_type(constraint))
+        place = (_literal(evidence.where),) if evidence.where else ()
+        advice = wm.Rule("advice", {"text": text}, scope=scope or place, type=type)
         return self._book.teach([advice], evidence)
 
     def _checks(self, constraint: Row, correction: wm.Correction) -> list[wm.Rule]:

@@ -59,7 +59,7 @@ class _PastStorage:
         return self._journal.storage.streams_about(subject)
 
     def about(self, subject: str) -> list[wm.Event]:
-        return [x for x in self._journal.storage.about(subject) if x.time <= self._time]
+        return [x for x in self._journal.about(subject) if x.time <= self._time]
 
     def count(self) -> int:
         return len(self._of(None))
