@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +17,25 @@ def seeded(corpus):
         project = wm.Project.open(corpus)
         project.seed()
         yield project
+
+
+def line_edits(project, path, chooser, count):
+    """Changes of one line of code, each to a text that was never seen before."""
+    text = project.read(path)
+    lines = text.split("\n")
+    used = [x.line - 1 for x in project.code().source(path).references] or [0]
+    row = chooser.choice(used)
+    comment = "#" if path.endswith(".py") else "//"
+    edited = (
+        [*lines[:row], f"{lines[row]} {comment} {n}", *lines[row + 1 :]] for n in range(count)
+    )
+    return [wm.Change(path, text, "\n".join(each)) for each in edited]
+
+
+def cpu_seconds(function, *arguments):
+    started = time.process_time()
+    function(*arguments)
+    return time.process_time() - started
 
 
 def share(part, whole):

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from wm.testing import Scratch
 
-CASES = Path(__file__).parent.parent / "tests" / "cases"
+HERE = Path(__file__).parent
+CASES = [HERE.parent / "tests/cases/corrections.jsonl", HERE / "corrections-more.jsonl"]
 
 
 def outcome(case, project):
@@ -26,7 +27,7 @@ def outcome(case, project):
 
 
 def main(files):
-    for file in files or sorted(CASES.glob("corrections*.jsonl")):
+    for file in files or CASES:
         caught, alarms, needless = [], [], []
         for case in map(json.loads, Path(file).read_text("utf-8").splitlines()):
             with tempfile.TemporaryDirectory() as folder:

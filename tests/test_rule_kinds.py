@@ -8,8 +8,7 @@ from wm.kit import RuleBook
 
 CASES = [
     json.loads(line)
-    for file in sorted(Path(__file__).parent.glob("cases/corrections*.jsonl"))
-    for line in file.read_text("utf-8").splitlines()
+    for line in (Path(__file__).parent / "cases/corrections.jsonl").read_text("utf-8").splitlines()
 ]
 
 
@@ -60,6 +59,25 @@ def test_one_correction_catches_its_repeats_and_nothing_else(project, case):
 def test_a_command_is_parsed(project, words, denied, clean):
     teach(project, "command", {"words": words})
     assert [x for x in denied + clean if is_denied(project, x)] == denied
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "line"),
+    [
+        ("import json as j\n\n\ndef f(x):\n    return j.loads(x)\n", ("json", "pickle"), 5),
+        ("from pickle import loads as read\n\n\ndef f(x):\n    return 1\n", ("1", "read(x)"), 5),
+        (
+            "import net\n\nnet.get(\n    1,\n    2,\n    3,\n    timeout=4,\n)\n",
+            ("timeout=", ""),
+            3,
+        ),
+    ],
+)
+def test_a_rule_is_broken_by_a_change_to_another_line(project, before, after, line):
+    teach(project, "call", {"names": ["pickle.loads"]}, language="python")
+    teach(project, "argument", {"names": ["net.get"], "required": "timeout"}, language="python")
+    project.write("a.py", before)
+    assert broken(project, "a.py", before.replace(*after)) == [line]
 
 
 def test_a_protected_path_is_safe_from_edits_and_plain_shell_writes(project):
@@ -138,3 +156,12 @@ def test_a_folder_with_another_habit_is_left_out(project):
     assert "outside scripts/" in result["message"]
     folders = ("app", "scripts", "legacy")
     assert [broken(project, f"{x}/new.py", "print(2)") for x in folders] == [[1], [], [1]]
+
+
+def test_outsiders_and_models_cannot_add_up_to_a_blocking_rule(project):
+    book, rule = project.open().service(RuleBook), wm.Rule("import", {"modules": ["pytz"]})
+    for source, standing in [("review", "proposed"), ("model", "inferred")] * 3 + [
+        ("edit", "inferred")
+    ]:
+        book.teach([rule], wm.Evidence(source, standing))
+    assert [x.severity for x in book.rules_in_force()] == ["warning"]

@@ -144,7 +144,7 @@ class _Bar:
         if total < _FILES_WORTH_A_BAR or not sys.stderr.isatty():
             return
         if self._bar is None:
-            bar = click.progressbar(length=total, label="Indexing", show_pos=True, file=sys.stderr)
+            bar = click.progressbar(length=total, label="Working", show_pos=True, file=sys.stderr)
             self._bar = self._stack.enter_context(bar)
         self._bar.update(done - self._bar.pos)
         if done == total:

@@ -10,7 +10,7 @@ from typing import Any
 
 from wm.code.packing import Terms
 from wm.code.parsing import Parsed
-from wm.database import Database, schema_editor, schema_version
+from wm.database import Database, emptied, schema_version
 
 _SCHEMA = 1
 _TERMS = ", ".join(Terms._fields)
@@ -144,9 +144,7 @@ class Store:
 
 
 def _create(db: sqlite3.Connection) -> None:
-    editor = schema_editor(db)
-    for table in editor.tables:
-        table.drop(ignore=True)
+    editor = emptied(db)
     # Paths are bytes, since not every file name is valid UTF-8.
     files = {"checkout": bytes, "path": bytes, "stamp": str, "skipped": str, "outline": int}
     editor.table("files").create(files, pk=("checkout", "path")).create_index(["outline"])

@@ -1,6 +1,7 @@
 """What several plugins share. The rest of the core never imports it."""
 
 from wm.code.packing import words_in
+from wm.kit.affected import affected
 from wm.kit.arguments import Arguments, is_object
 from wm.kit.cataloguing import FileCatalogue
 from wm.kit.describing import alternatives, describe_owner
@@ -9,7 +10,7 @@ from wm.kit.imports import Import, imports_in, is_within, module_key
 from wm.kit.naming import nearest
 from wm.kit.outliner import Outliner, grammar, handles
 from wm.kit.paths import join
-from wm.kit.scanning import mentions
+from wm.kit.scanning import mentions, whole_word
 from wm.kit.services.edits import AgentChange, EditLog, FindingLog
 from wm.kit.services.facts import DecisionLog, Fact, FactBook
 from wm.kit.services.history import Commit, Fix, FixBook, History
@@ -49,6 +50,7 @@ __all__ = [
     "RuleBook",
     "ShellCommand",
     "Usage",
+    "affected",
     "alternatives",
     "announcement",
     "describe_owner",
@@ -72,5 +74,6 @@ __all__ = [
     "tokens",
     "tokens_on_line",
     "usages",
+    "whole_word",
     "words_in",
 ]

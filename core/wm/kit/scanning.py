@@ -14,10 +14,14 @@ from wm.operations import current_operation
 _MAX_SCAN_BYTES = 64 * 1024 * 1024
 
 
+def whole_word(word: str) -> str:
+    """A regex. It looks behind only after the word, so that `re` can skip ahead to a literal."""
+    return rf"{re.escape(word)}(?<![\w$]{re.escape(word)})(?![\w$])"
+
+
 def mentions(code: Snapshot, word: str, paths: Iterable[str]) -> Iterator[str]:
     """The paths whose saved text holds the word, or that are too large to tell."""
-    needle = word.encode(errors="replace")
-    whole_word = re.compile(rb"%s(?<![\w$]%s)(?![\w$])" % (re.escape(needle), re.escape(needle)))
+    pattern = re.compile(whole_word(word).encode(errors="replace"))
     for path in paths:
         current_operation().check_time()
         file = code.file(path)
@@ -28,7 +32,7 @@ def mentions(code: Snapshot, word: str, paths: Iterable[str]) -> Iterator[str]:
                 continue
             with open(file, "rb") as stream:
                 is_huge = os.fstat(stream.fileno()).st_size > _MAX_SCAN_BYTES
-                if is_huge or whole_word.search(stream.read()):
+                if is_huge or pattern.search(stream.read()):
                     yield path
         except (OSError, Unreadable):
             continue

@@ -74,4 +74,4 @@ def is_keyword(token: Node) -> bool:
     if not token.is_named:
         parent = token.parent
         return not (parent and ("identifier" in parent.type or "string" in parent.type))
-    return token.type == text_of(token).lower() or token.type == "asterisk"
+    return token.type == text_of(token).lower()

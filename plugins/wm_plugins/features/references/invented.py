@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 import wm
-from wm.kit import alternatives, describe_owner
+from wm.kit import affected, alternatives, describe_owner
 from wm.kit.builtins import is_installed_builtin
-from wm_plugins.features.references.affected import affected_references
 
 _MAX_FINDINGS = 25
 
@@ -18,7 +17,7 @@ def invented_names(check: wm.Check, change: wm.Change) -> Iterator[wm.Finding]:
         return
     resolver = check.after.resolver(source.language)
     suspects: dict[tuple[object, ...], tuple[wm.Missing, wm.Reference]] = {}
-    for reference in affected_references(check, change, source):
+    for reference in affected(check, change, source).references:
         for missing in resolver.verify(reference, source) if reference.use != "store" else ():
             if not source.expects_absence(reference.line):
                 suspects.setdefault(_identity(missing), (missing, reference))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 import wm
-from wm.kit import mentions, nearest
+from wm.kit import mentions, nearest, whole_word
 
 
 def unheard_of_calls(
@@ -54,7 +54,7 @@ def unheard_of_calls(
 
 
 def _occurrences(name: str, text: str) -> int:
-    return len(re.findall(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])", text))
+    return len(re.findall(whole_word(name), text))
 
 
 def _is_indexed(name: str, code: wm.Snapshot, own: wm.Source) -> bool:

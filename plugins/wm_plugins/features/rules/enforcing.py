@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import wm
-from wm.kit import Excerpt, shell_commands
+from wm.kit import Excerpt, affected, shell_commands
 from wm_plugins.features.rules.book import Book
 from wm_plugins.features.rules.kinds import applies, hits
 from wm_plugins.features.rules.kinds.kind import ALWAYS, WORD, Hit, covers
 from wm_plugins.features.rules.kinds.shell import runs
+from wm_plugins.features.rules.ledger import decoded
 from wm_plugins.features.rules.wording import described, quoted
 
 _ALLOW = re.compile(r"\bwm: *allow +([^\s,]+(?:, *[^\s,]+)*)")
@@ -46,7 +47,7 @@ class Enforcer:
             yield from self._dropped_rules(change)
         before = Excerpt(self._check.before, path, change.before or "")
         after = Excerpt(self._check.after, path, change.after or "")
-        words = {ALWAYS, *WORD.findall(path), *WORD.findall(after.text)}
+        words = {ALWAYS, *WORD.findall(path), *WORD.findall(self._at_stake(change, after))}
         for rule in self._book.triggered_by(words, [path]):
             if rule.kind == "path":
                 yield from self._protected(rule, path)
@@ -59,6 +60,18 @@ class Enforcer:
                 for hit in introduced:
                     is_allowed = _is_allowed(rule, after.lines, hit.line)
                     yield (self._exception if is_allowed else self._finding)(rule, path, hit)
+
+    def _at_stake(self, change: wm.Change, after: Excerpt) -> str:
+        """The lines that could newly break a rule, with the imports that they may rely on."""
+        if not (after.language and after.text and change.before):
+            return after.text
+        lines, references = affected(self._check, change, after.source)
+        numbers = {*lines, *(x.line for x in references)}
+        text = "\n".join(after.lines[number - 1] for number in numbers)
+        imports = (x for x in after.source.definitions if x.kind == "import" and x.name in text)
+        return "\n".join(
+            [text, *(y for x in imports for y in after.lines[x.line - 1 : x.end_line])]
+        )
 
     def _in_command(self, line: str) -> Iterator[wm.Finding]:
         words = {ALWAYS, *WORD.findall(line), *re.findall(r"[a-z]+", line)}
@@ -94,7 +107,7 @@ class Enforcer:
             {
                 rule._replace(reason="", match=json.dumps(rule.match)): rule  # type: ignore[arg-type]
                 for _, text in self._book.files.read(change.path, side or "").rules
-                if (rule := wm.Rule.from_json(json.loads(text))).kind != "advice"
+                if (rule := decoded(text)).kind != "advice"
             }
             for side in change[1:]
         )
@@ -147,7 +160,9 @@ def _suggestion(rule: wm.Rule) -> str:
 def _introduced(rule: wm.Rule, before: Excerpt, after: Excerpt) -> list[Hit]:
     """What was moved, reworded, or is in a function that was renamed, is not new."""
     new = _places(rule, after)
-    old = _places(rule, before) if new and before.text else []
+    if not new:
+        return []
+    old = _places(rule, before) if before.text else []
     lasting = {""}
     if old and after.language:
         names = [{x.qualified_name for x in side.source.symbols()} for side in (before, after)]
@@ -163,8 +178,9 @@ def _introduced(rule: wm.Rule, before: Excerpt, after: Excerpt) -> list[Hit]:
 
 
 def _places(rule: wm.Rule, excerpt: Excerpt) -> list[_Place]:
-    found = hits(rule, excerpt)
-    symbols = excerpt.source.symbols() if found and excerpt.language else []
+    if not (found := hits(rule, excerpt)):
+        return []
+    symbols = excerpt.source.symbols() if excerpt.language else []
     bodies = sorted((x for x in symbols if x.definition.body), key=lambda x: -x.definition.line)
 
     def within(line: int) -> str:

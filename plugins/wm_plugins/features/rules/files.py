@@ -13,7 +13,7 @@ from zlib import crc32
 import wm
 from wm_plugins.features.rules.kinds import triggers
 from wm_plugins.features.rules.kinds.kind import literal_pattern
-from wm_plugins.features.rules.ledger import STATED, Entry
+from wm_plugins.features.rules.ledger import STATED, Entry, decoded
 
 SHARED = ".wm/rules.toml"
 
@@ -64,7 +64,7 @@ class Files:
         if words is not None:
             numbers = sorted({n for word in by_trigger.keys() & words for n in by_trigger[word]})
         for line, rule in (rules[number] for number in numbers):
-            yield Entry(wm.Rule.from_json(json.loads(rule)), STATED, f"{path}:{line}")
+            yield Entry(decoded(rule), STATED, f"{path}:{line}")
 
     def read(self, path: str, text: str) -> Statement:
         statement = Statement([], {}, [])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Collection
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import wm
@@ -30,6 +31,11 @@ _CURRENT = """
 """
 
 
+@lru_cache(20_000)
+def decoded(text: str) -> wm.Rule:
+    return wm.Rule.from_json(json.loads(text))
+
+
 class Entry(NamedTuple):
     rule: wm.Rule
     standing: int
@@ -45,7 +51,7 @@ class Rules(wm.Projection):
     """Of each standing the latest event by clock wins, so the order of events does not matter."""
 
     name = "rules"
-    version = 3
+    version = 4
     streams = (RULES.name, GUESSES.name)
 
     def create(self, db: sqlite_utils.Database) -> None:
@@ -53,7 +59,7 @@ class Rules(wm.Projection):
         db.table("versions").create(versions, pk=("id", "standing"))
         db.table("retirements").create({"id": str, "turn": str, "refused": str}, pk="id")
         db.table("triggers").create({"word": str, "id": str}, pk=("word", "id"))
-        evidence = ("id", "event", "turn", "time", "source", "place", "session", "key")
+        evidence = ("id", "event", "turn", "time", "source", "place", "session", "key", "standing")
         db.table("evidence").create(dict.fromkeys(evidence, str), pk=("id", "event"))
 
     def fold(self, db: sqlite3.Connection, event: wm.Event) -> None:
@@ -78,8 +84,18 @@ class Rules(wm.Projection):
         if event.type not in ("rule.confirmed", "rule.narrowed"):
             evidence = event.body.get("evidence", {"source": "correction"})
             source, place, key = (evidence.get(x) for x in ("source", "where", "key"))
-            row = (id, event.id, turn, event.time, source, place, event.session, key)
-            db.execute("INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            row = (
+                id,
+                event.id,
+                turn,
+                event.time,
+                source,
+                place,
+                event.session,
+                key,
+                evidence.get("standing"),
+            )
+            db.execute("INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def forget(self, db: sqlite3.Connection, subject: str) -> None:
         for table in ("versions", "retirements", "triggers", "evidence"):
@@ -108,11 +124,12 @@ class Ledger:
         return self.view.rows("SELECT * FROM evidence WHERE id = ? ORDER BY turn", rule_id)
 
     def times_taught(self, rule_id: str) -> int:
-        """Since it was last retired."""
+        """Since it was last retired, and by people whose word counts here."""
         since = "coalesce((SELECT turn FROM retirements WHERE id = ?1), '')"
-        sql = f"SELECT count(*) FROM evidence WHERE id = ?1 AND turn > {since}"
+        counts = "source != 'model' AND standing IS NOT 'proposed'"
+        sql = f"SELECT count(*) FROM evidence WHERE id = ?1 AND turn > {since} AND {counts}"
         return int(self.view.rows(sql, rule_id)[0][0])
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         rows = self.view.rows(_CURRENT.format(condition), *parameters)
-        return [Entry(wm.Rule.from_json(json.loads(rule)), standing) for rule, standing in rows]
+        return [Entry(decoded(rule), standing) for rule, standing in rows]

@@ -194,7 +194,8 @@ class Teacher:
         evidence = self._evidence
         is_shared = evidence.standing == "stated" and type in ("rule.learned", "rule.retired")
         cause = {"event": recorded.id} if recorded else evidence.cause or {}
-        origin = {"source": evidence.source, "where": evidence.where, "key": self._key}
+        origin = {key: getattr(evidence, key) for key in ("source", "standing", "where")}
+        origin["key"] = self._key
         return (RULES if is_shared else GUESSES).event(
             type,
             rule.id,

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import wm
-from wm.kit import Arguments, is_object, text_of, words_in
-from wm_plugins.learners.diff.comparing import Call, Comparison, Version
-from wm_plugins.learners.diff.judging import is_about_one_spot, is_standing, mentions
+from wm.kit import Arguments, is_object, is_within, module_key, text_of, words_in
+from wm_plugins.learners.diff.comparing import Call, Comparison
+from wm_plugins.learners.diff.judging import is_about_one_spot, is_ban, is_standing, mentions
 
 # Words for what a call computes, which each spot decides for itself.
 _OF_THE_RESULT = {
@@ -36,7 +36,10 @@ def rules(comparison: Comparison) -> Iterator[wm.Rule]:
             continue
         examples: dict[str, Any] = {"wrong": before.whole(old, was), "right": after.whole(new, now)}
         for name, match in _differences(was, now, old, comparison.reason):
-            if _is_a_lesson(name, old, comparison) and (callee := _callee(before, old, match)):
+            if (
+                _is_a_lesson(name, old, comparison)
+                and (callee := _callee(comparison, old, match)) is not None
+            ):
                 yield wm.Rule("argument", {**callee, **match}, **examples)
 
 
@@ -67,7 +70,9 @@ def _differences(
     added = {name: node for name, node in now.named.items() if name not in was.named}
     for name, node in added.items() if not was.is_open else ():
         value = text_of(node)
-        is_fixed = _LITERAL.fullmatch(value) or _CONSTANT.fullmatch(value) or value.startswith("(")
+        is_fixed = (
+            _LITERAL.fullmatch(value) or _CONSTANT.fullmatch(value) or re.match(r"[(\d]", value)
+        )
         if mentions(reason, name) or (len(added) == 1 and (is_fixed or is_standing(reason))):
             places = [n for n, x in enumerate(now.positional) if is_object(x)]
             yield name, {"required": name, **({"position": places[-1]} if places else {})}
@@ -83,19 +88,24 @@ def _is_a_lesson(name: str, call: Call, comparison: Comparison) -> bool:
     reason, version = comparison.reason, comparison.before
     if is_standing(reason):
         return True
-    is_on_its_own_data = name.isupper() or (name and version.spelled(call) is None)
-    if is_on_its_own_data or not version.is_foreign(call) or _OF_THE_RESULT & {*words_in(name)}:
+    if name.isupper() or not version.is_foreign(call) or _OF_THE_RESULT & {*words_in(name)}:
         return False
     return not is_about_one_spot(reason) or mentions(reason, name)
 
 
-def _callee(version: Version, call: Call, match: wm.Json) -> wm.Json:
-    identity = version.identity(call, by_member="at_least" in match and not call.arguments)
-    imported = (
-        x.module
-        for x in version.imports
-        if (version.spelled(call) or "").startswith(f"{x.module.removeprefix('node:')}.")
-    )
-    if "value" in match and (module := next(imported, None)):
-        return {"modules": [module]}  # a library's functions share their switches
-    return {key: value for key, value in identity.items() if key != "arity"}
+def _callee(comparison: Comparison, call: Call, match: wm.Json) -> wm.Json | None:
+    """The calls that the rule is for; None if they cannot be told from others."""
+    version, reason = comparison.before, comparison.reason
+    spelled = version.spelled(call)
+    if "value" in match:
+        if spelled is None and is_ban(reason) and mentions(reason, match["banned"]):
+            return {}
+        for module in (each.module for each in version.imports):
+            if is_within(module_key(spelled or ""), module_key(module)):
+                return {"modules": [module]}  # a library's functions share their switches
+    # Too many things have a `get` to demand an argument of every one.
+    by_member = "banned" in match or len(words_in(call.reference.name)) > 1
+    identity = version.identity(call, by_member=by_member)
+    is_unknown = spelled is None and "endings" in identity and not is_standing(reason)
+    identity.pop("arity", None)
+    return identity if identity and not is_unknown else None

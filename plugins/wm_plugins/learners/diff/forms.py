@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Any
 import wm
 from wm.kit import is_keyword, text_of, token_after
 from wm_plugins.learners.diff.comparing import Comparison, Hunk
-from wm_plugins.learners.diff.judging import mentions
+from wm_plugins.learners.diff.judging import is_ban, mentions
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 # Keywords that code can always do without. Taking out any other changes the logic.
-_DISPENSABLE = {
-    *("any", "unsafe", "goto", "debugger", "NULL", "global", "enum", "namespace", "typedef"),
-    *("assembly", "unchecked"),
+_DISPENSABLE = {"any", "unsafe", "goto", "debugger", "NULL", "global", "assembly", "unchecked"}
+# These too, if the user speaks against them.
+_A_MATTER_OF_TASTE = {
+    *("enum", "namespace", "typedef", "assert", "lambda", "del", "delete", "nonlocal", "switch"),
 }
+_OLD_AND_NEW = {("enum", "type"), ("typedef", "using"), ("==", "==="), ("!=", "!==")}
 # Where `var` is the old form of `let`, and not the only way to declare a variable.
 _VAR_STATEMENTS = ("variable_declaration", "for_in_statement")
 _NULLS = ("None", "null", "nil")
@@ -47,24 +49,33 @@ def _forms(old: list[Node], new: list[Node], reason: str) -> Iterator[tuple[Node
             text = text_of(token)
             stands_first = token == old[start] and new_end > new_start
             successor = new_texts[new_start] if stands_first and is_keyword(new[new_start]) else ""
-            is_meant = is_rewrite or text == "debugger" or mentions(reason, text)
-            if is_meant and (match := _loose_form(token, successor)):
-                is_alike = match.keys() == {"keyword"} and text != "enum"
+            is_named = mentions(reason, text) and is_ban(reason)
+            is_meant = is_rewrite or is_named or text in ("debugger", "using")
+            if is_meant and (match := _loose_form(token, successor, is_named)):
+                is_alike = match.keys() == {"keyword"} and text not in _A_MATTER_OF_TASTE
                 yield token, match, successor if is_alike else ""
 
 
-def _loose_form(token: Node, successor: str) -> wm.Json | None:
+def _loose_form(token: Node, successor: str, is_named: bool) -> wm.Json | None:
     text, parent = text_of(token), token.parent.type if token.parent else ""
-    if text in _DISPENSABLE or (text == "var" and parent in _VAR_STATEMENTS and successor):
+    following = token_after(token)
+    if text == "using" or (text == "namespace" and "using" in parent):
+        return {"keyword": "using", "next": "namespace"} if following == "namespace" else None
+    if text in _DISPENSABLE or (text, successor) in _OLD_AND_NEW:
         return {"keyword": text}
-    if text in ("==", "!=") and successor == f"{text}=":
+    if (text in _A_MATTER_OF_TASTE and is_named) or (
+        text == "var" and successor and parent in _VAR_STATEMENTS
+    ):
         return {"keyword": text}
-    if text in ("==", "!=") and successor == "is" and token_after(token) in _NULLS:
-        return {"keyword": text, "next": token_after(token)}
+    if text in ("==", "!=") and successor == "is" and following in _NULLS:
+        return {"keyword": text, "next": following}
     if text == "default" and "export" in parent:
         return {"keyword": "export", "next": "default"}
-    is_wildcard = text == "*" and ("wildcard" in parent or token.type == "asterisk")
-    return {"keyword": text, "parent": parent} if is_wildcard or "non_null" in parent else None
+    if text == "interface" and token.parent and text_of(token.parent) == "interface{}":
+        return {"keyword": text, "next": "{}"}
+    is_wildcard = text == "*" and ("wildcard" in parent or parent == "asterisk")
+    is_assertion = text == "!" and "non_null" in parent
+    return {"keyword": text, "parent": parent} if is_wildcard or is_assertion else None
 
 
 def _examples(comparison: Comparison, hunk: Hunk, token: Node) -> dict[str, Any]:

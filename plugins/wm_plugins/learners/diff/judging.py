@@ -9,7 +9,7 @@ from wm.kit import words_in
 from wm_plugins.learners.diff.comparing import Call, Version
 
 _STANDING = re.compile(
-    r"(?i)\b(?:always|never|every\w*|anywhere|deprecated|banned|forbidden|convention|policy"
+    r"(?i)\b(?:always|never|everywhere|every\b.*\b(?:needs?|must|should)|deprecated|banned|forbidden|convention|policy"
     r"|prefer|we(?:'re| are)? (?:\w+ )?(?:on|use|using|don'?t|do not|log|moved|switched|dropped)"
     r"|(?:this|our) (?:repo|project|codebase|team)\w*|from now on)\b"
 )
@@ -33,8 +33,18 @@ _OPPOSITES = [
         *("enable disable", "show hide", "next prev previous", "before after", "true false"),
         *("keys values items entries", "increment decrement", "lock unlock", "asc desc"),
         *("loads dumps", "width height", "map filter find reduce", "isfile isdir exists"),
+        *("dirname basename extname join split splitext", "match search fullmatch findall test"),
+        *("parse stringify format", "load loads", "dump dumps", "mean median mode sum average"),
+        *(
+            "trace debug info warning error critical fatal exception log",
+            "info warn error debug log",
+        ),
+        *("day date month year hours minutes seconds", "abs sqrt pow exp log sin cos tan"),
+        *("copy move rename", "randint randrange choice choices sample shuffle uniform"),
     )
 ]
+# Names that say that they skip the handling of a failure.
+SHORTCUTS = {"unwrap", "panic", "todo!", "unimplemented!"}
 _OF_AN_EDITION = {
     "old",
     "new",
@@ -86,6 +96,8 @@ def is_a_lesson(before: Version, after: Version, old: Call, new: Call, reason: s
         return False
     if (worded := words_make_a_rule(reason, old)) is not None:
         return worded
+    if name in SHORTCUTS:
+        return True
     if before.is_known_only_here(old) or _is_gone(before, old):
         return False
     if old.written.rpartition(".")[0] != new.written.rpartition(".")[0]:

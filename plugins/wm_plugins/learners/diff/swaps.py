@@ -8,7 +8,13 @@ from functools import partial
 
 import wm
 from wm_plugins.learners.diff.comparing import Call, Comparison, Hunk, Version
-from wm_plugins.learners.diff.judging import is_a_lesson, is_ban, mentions, words_make_a_rule
+from wm_plugins.learners.diff.judging import (
+    SHORTCUTS,
+    is_a_lesson,
+    is_ban,
+    mentions,
+    words_make_a_rule,
+)
 
 
 def rules(comparison: Comparison) -> Iterator[wm.Rule]:
@@ -54,7 +60,7 @@ def _takes_over(old: Call, new: Call, hunk: Hunk) -> bool:
 
 def _place(call: Call) -> str:
     """What stands before a call, but for the name that it is assigned to."""
-    return re.sub(r"[\w$.]+(?=:?=)", "", call.lead)
+    return re.sub(r"^[^=(]*=(?!=)|[\w$.]+(?=:?=)", "=", call.lead).replace("await", "")
 
 
 def _swapped_members(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
@@ -100,6 +106,7 @@ def _rule(comparison: Comparison, old: Call, new: Call) -> wm.Rule | None:
     before, after, reason = comparison.before, comparison.after, comparison.reason
     is_deprecated = "deprecated" in reason.lower()
     by_member = is_deprecated or (is_ban(reason) and mentions(reason, old.reference.name))
+    by_member |= old.reference.name in SHORTCUTS
     by_member &= old.written.rpartition(".")[0] == new.written.rpartition(".")[0]
     banned, wanted = (
         before.identity(old, by_member=by_member),

@@ -108,8 +108,11 @@ def _lacks(match: wm.Json, given: kit.Arguments, call: wm.Reference, excerpt: ki
             kit.is_object(x) or _is_literal(kit.text_of(x)) for x in given.positional[start:]
         )
     callees = excerpt.resolver.targets(call, excerpt.source)
-    by_position = (excerpt.resolver.keywords_of(x)[: len(given.positional)] for x in callees)
-    if any(required in passed for passed in by_position):
+    parameters = (
+        [x for x in excerpt.resolver.keywords_of(each) if x not in ("self", "cls")]
+        for each in callees
+    )
+    if any(required in each[: len(given.positional)] for each in parameters):
         return False
     literals = {
         _bare(x)

@@ -43,7 +43,8 @@ class Kind:
         return f"Use `{rule.instead}`, not `{banned}`" if rule.instead else f"Do not use `{banned}`"
 
     def triggers(self, match: wm.Json) -> set[str]:
-        """A text, path or command can break the rule only if it holds one of these words."""
+        """A change can break the rule only if its path, its command or the lines that it affects
+        hold one of these words."""
         raise NotImplementedError
 
     def find(self, rule: wm.Rule, excerpt: Excerpt) -> Iterable[Hit]:

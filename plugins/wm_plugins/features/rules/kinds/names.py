@@ -18,7 +18,7 @@ class Members(Kind):
     keys: ClassVar = {**dict.fromkeys(NAME_KEYS, list), "wanted": dict, "arity": int}
     needs: ClassVar = (NAME_KEYS,)
     usual_type = "api_contract"
-    uses: ClassVar[tuple[str, ...]] = ("call", "value", "type", "store")
+    uses: ClassVar[tuple[str, ...]] = ("call", "value", "type", "store", "import")
 
     def subject(self, match: wm.Json) -> str:
         return subject_of(match)
@@ -26,13 +26,21 @@ class Members(Kind):
     def triggers(self, match: wm.Json) -> set[str]:
         return {last_word(name) for name in names_in(match)}
 
-    def find(self, rule: wm.Rule, excerpt: Excerpt) -> Iterator[Hit]:
+    def find(self, rule: wm.Rule, excerpt: Excerpt) -> Iterable[Hit]:
+        found = list(self._references(rule, excerpt))
+        lines = {hit.line for hit in found}
+        plain = (
+            () if _implements_replacement(rule, 0, excerpt) else _spelled_out(rule.match, excerpt)
+        )
+        return found + [hit for hit in plain if hit.line not in lines]
+
+    def _references(self, rule: wm.Rule, excerpt: Excerpt) -> Iterator[Hit]:
         for reference in references_to(rule.match, excerpt, self.uses):
             if "arity" in rule.match:
                 given = excerpt.arguments_of(reference)
                 if given is None or len(given.positional) != rule.match["arity"]:
                     continue
-            if not _implements_replacement(rule, reference, excerpt):
+            if not _implements_replacement(rule, reference.scope, excerpt):
                 yield Hit(excerpt.resolver.written(reference), reference.line)
 
     def samples(self, match: wm.Json) -> Iterable[str]:
@@ -41,6 +49,9 @@ class Members(Kind):
 
 class Calls(Members):
     uses = ("call",)
+
+    def find(self, rule: wm.Rule, excerpt: Excerpt) -> Iterable[Hit]:
+        return self._references(rule, excerpt)
 
     def sentence(self, rule: wm.Rule) -> str:
         return re.sub(r"^Use", "Call", super().sentence(rule)).replace("Do not use", "Do not call")
@@ -70,6 +81,23 @@ def references_to(
         is_candidate = reference.use in uses and reference.name.removesuffix("!") in words
         if is_candidate and _is_named(match, reference, excerpt):
             yield reference
+
+
+def _spelled_out(match: wm.Json, excerpt: Excerpt) -> Iterator[Hit]:
+    """Outlines leave out some uses, such as a bare global or a type in TypeScript."""
+    for name in (*match.get("names", ()), *match.get("endings", ())):
+        if name not in excerpt.text or not (tree := excerpt.tree):
+            continue
+        root = name.partition(".")[0]
+        defined = {x.kind for x in excerpt.source.definitions if x.name == root}
+        if defined - ({"import"} if "." in name else set()):
+            continue
+        pattern = rf"(?<![\w$.]){re.escape(name)}(?![\w$])".encode()
+        for place in re.finditer(pattern, excerpt.text.encode(errors="replace")):
+            token = tree.descendant_for_byte_range(place.start(), place.start() + 1)
+            is_a_key = token and token.parent and "keyword" in token.parent.type
+            if token and token.type in ("identifier", "type_identifier") and not is_a_key:
+                yield Hit(name, token.start_point[0] + 1)
 
 
 def _may_be(imported: wm.Definition, words: set[str]) -> bool:
@@ -102,7 +130,7 @@ def _plain(name: str) -> str:
     return re.sub(r"^(?:std|builtins|globalThis|window)\.(?=.)", "", module_key(name))
 
 
-def _implements_replacement(rule: wm.Rule, reference: wm.Reference, excerpt: Excerpt) -> bool:
+def _implements_replacement(rule: wm.Rule, scope: int, excerpt: Excerpt) -> bool:
     """The wrapper that everyone should call has to make the banned call itself."""
     source, wanted = excerpt.source, rule.match.get("wanted", {})
     if "names" in wanted:
@@ -111,7 +139,7 @@ def _implements_replacement(rule: wm.Rule, reference: wm.Reference, excerpt: Exc
     # The correction did not show where the wrapper lives, so go by what it is called.
     instead = rule.instead.removesuffix("()")
     root = instead.partition(".")[0].lower()
-    around = [each.name.lower() for each in source.enclosing(reference.scope) if each.name]
+    around = [each.name.lower() for each in source.enclosing(scope) if each.name]
     stem = source.path.rpartition("/")[2].partition(".")[0].lower()
     offers_it = "." not in instead or bool(source.symbols(instead.rpartition(".")[2]))
     return root in around or (stem == root and offers_it)

@@ -55,7 +55,7 @@ class Syntax(Kind):
             parent = token.parent.type if token.parent else ""
             if parent == "ERROR" or match.get("parent", parent) != parent:
                 continue
-            if "next" not in match or kit.token_after(token) == match["next"]:
+            if "next" not in match or _is_followed_by(match["next"], text[place.end() :][:200]):
                 yield Hit(self.subject(match), token.start_point[0] + 1)
 
     def samples(self, match: wm.Json) -> Iterable[str]:
@@ -73,6 +73,12 @@ class Syntax(Kind):
         return f"`{token}` is no keyword or operator of {rule.language or 'any language'}"
 
 
+def _is_followed_by(wanted: str, rest: bytes) -> bool:
+    tokens = re.compile(r"[\w$]+|\S")
+    expected = tokens.findall(wanted)
+    return tokens.findall(rest.decode(errors="replace"))[: len(expected)] == expected
+
+
 class Patterns(Kind):
     keys: ClassVar = dict.fromkeys(("pattern", "selector"), str)
     needs: ClassVar = (("pattern",),)
@@ -81,10 +87,12 @@ class Patterns(Kind):
         return str(match["pattern"])
 
     def triggers(self, match: wm.Json) -> set[str]:
-        words = [word for word in WORD.findall(match["pattern"]) if not word.startswith("$")]
-        return {ALWAYS if "selector" in match else max(words, key=len, default=ALWAYS)}
+        return {ALWAYS}  # a match can be far longer than the lines that changed
 
     def find(self, rule: wm.Rule, excerpt: kit.Excerpt) -> Iterator[Hit]:
+        words = (x for x in WORD.findall(rule.match["pattern"]) if not x.startswith("$"))
+        if "selector" not in rule.match and not all(word in excerpt.text for word in words):
+            return
         try:
             from ast_grep_py import SgRoot
         except ImportError as error:

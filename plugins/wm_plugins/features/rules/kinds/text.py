@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import ClassVar
 
 import wm
@@ -60,6 +61,7 @@ class Regexes(Kind):
         return "the regex matches the empty text" if matches_nothing else None
 
 
+@cache
 def _leading_literal(pattern: str) -> str:
     """What every match starts with. Looking for it spares compiling most patterns."""
     literal = re.match(r"(?:\\b|\^)?((?:[\w @#:=<>/-](?![*?{]))*)", pattern)

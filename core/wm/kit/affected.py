@@ -1,21 +1,32 @@
-"""Narrows a check to the references whose meaning a change could have altered."""
+"""Narrows a check to the part of a file whose meaning a change could have altered."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Set
+from functools import lru_cache
+from typing import NamedTuple
 
-import wm
+from wm.checking import Change, Check
+from wm.code.outline import FUNCTION_KINDS, Reference
+from wm.code.source import Source
 
 
-def affected_references(
-    check: wm.Check, change: wm.Change, source: wm.Source
-) -> list[wm.Reference]:
-    """Those on changed lines or in changed functions, and those that depend on a changed name."""
+class Affected(NamedTuple):
+    lines: range
+    """Those that changed, with the functions and statements that they are in."""
+    references: list[Reference]
+    """Those on these lines, and those that depend on a changed name."""
+
+
+@lru_cache(1)  # several checkers ask in turn
+def affected(check: Check, change: Change, source: Source) -> Affected:
+    """`source` is the outline of the text after the change."""
+    whole = Affected(range(1, (change.after or "").count("\n") + 2), source.references)
     if not change.before or not change.after or len(check.changes) > 1:
-        return source.references
+        return whole
     earlier = check.before.source(change.path)
     if earlier is None or _frame(earlier) != _frame(source):
-        return source.references
+        return whole
     old, new = change.before.split("\n"), change.after.split("\n")
     same_start = _equal_lines(old, new)
     same_end = _equal_lines(old[same_start:][::-1], new[same_start:][::-1])
@@ -30,7 +41,10 @@ def affected_references(
         more := {x for x, value in others if x not in names and _mentions(value, names)}
     ):
         names |= more
-    return [x for x in source.references if first <= x.line <= last or _mentions(x.expr, names)]
+    lines = range(max(first, 1), min(last, len(new)) + 1)
+    return Affected(
+        lines, [x for x in source.references if x.line in lines or _mentions(x.expr, names)]
+    )
 
 
 def _equal_lines(old: list[str], new: list[str]) -> int:
@@ -38,7 +52,7 @@ def _equal_lines(old: list[str], new: list[str]) -> int:
     return next(differing, min(len(old), len(new)))
 
 
-def _frame(source: wm.Source) -> tuple[object, ...]:
+def _frame(source: Source) -> tuple[object, ...]:
     """What bears on every name in a file: bases, wildcards, and what is open."""
     declarations = source.declarations
     return (
@@ -49,19 +63,19 @@ def _frame(source: wm.Source) -> tuple[object, ...]:
     )
 
 
-def _widened(source: wm.Source, first: int, last: int) -> tuple[int, int]:
-    functions = (x for x in source.definitions if x.kind in wm.FUNCTION_KINDS)
+def _widened(source: Source, first: int, last: int) -> tuple[int, int]:
+    functions = (x for x in source.definitions if x.kind in FUNCTION_KINDS)
     touched = [x for x in functions if x.line <= last and first <= x.end_line]
     started = max((x.line for x in source.definitions if x.line <= first), default=first)
     return min([started, *(x.line for x in touched)]), max([last, *(x.end_line for x in touched)])
 
 
-def _defined_in(source: wm.Source, first: int, last: int) -> Iterator[str]:
+def _defined_in(source: Source, first: int, last: int) -> Iterator[str]:
     """Without locals, since everything that can use one is in the same lines."""
     for definition in source.definitions:
         if first <= definition.line <= last:
             owner = next(source.enclosing(definition.scope), None)
-            if owner is None or owner.kind not in wm.FUNCTION_KINDS:
+            if owner is None or owner.kind not in FUNCTION_KINDS:
                 yield definition.name
 
 
