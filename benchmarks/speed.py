@@ -1,166 +1,162 @@
-"""wm beside its peers: the cold index beside codegraph, and the hook beside world-model-mcp's.
+"""wm beside its peers: the index beside codegraph's, and the hook beside world-model-mcp's.
 
-    python benchmarks/speed.py CORPORA [NAME...] [--peers DIR] [--runs N]
+    python benchmarks/speed.py CORPORA [NAME...] [--only PART] [--peers DIR] [--runs N]
 
 The peers are installed into DIR on the first run. Each tool gets its own copy of a corpus, an
-empty HOME and a clean environment; the peers also get no network, where `unshare` allows that.
+empty HOME, a clean environment and, where `unshare` allows that, no network.
 """
 
 import argparse
-import json
 import os
+import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
+from statistics import median, quantiles
 
-WM = str(Path(sys.executable).with_name("wm"))
-CODEGRAPH, WORLD_MODEL = "@colbymchenry/codegraph@1.6.1", "world-model-mcp==0.16.3"
-QUIET = {
-    **dict.fromkeys(["DO_NOT_TRACK", "WORLD_MODEL_TELEMETRY_DISABLE"], "1"),
-    **{f"CODEGRAPH_NO_{name}": "1" for name in ("UPDATE_CHECK", "DOWNLOAD", "DAEMON")},
-    "CODEGRAPH_TELEMETRY": "0",
-}
+import wm
+from driving import WM, Copy, install_peers, leave_the_network
 
-
-def install_peers(folder):
-    if not (folder / "node_modules").exists():
-        subprocess.run(["npm", "i", "--prefix", folder, "--ignore-scripts", CODEGRAPH], check=True)
-    if not (folder / "venv").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-        subprocess.run([folder / "venv/bin/pip", "install", "-q", WORLD_MODEL], check=True)
+EMPTY_SERVER = "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()"
+TRIVIAL_TOOL = "list_axes"
+SETTLING_SECONDS = 2.1  # wm rereads a file that is younger than the coarsest file clock
 
 
-def leave_the_network():
-    """Restart without one, so that no timed command pays for `unshare` itself."""
-    has_unshare = (
-        shutil.which("unshare") and not subprocess.run(["unshare", "-rn", "true"]).returncode
-    )
-    if has_unshare and "WM_BENCHMARK_OFFLINE" not in os.environ:
-        os.environ["WM_BENCHMARK_OFFLINE"] = "1"
-        os.execvp("unshare", ["unshare", "-rn", sys.executable, *sys.argv])
+def say(corpus, what, ours, other, theirs, unit="ms", scale=1000):
+    figures = f"{ours * scale:.1f} {unit}, {other} {theirs * scale:.1f} {unit}"
+    print(f"{corpus.name}: {what}: {figures}: {theirs / ours:.2f}x", flush=True)
 
 
-class Copy:
-    def __init__(self, corpus, scratch):
-        self.root = Path(
-            shutil.copytree(corpus, Path(tempfile.mkdtemp(dir=scratch), "project"), symlinks=True)
-        )
-        home = tempfile.mkdtemp(dir=scratch)
-        self.environment = {
-            "PATH": os.environ["PATH"],
-            "HOME": home,
-            "CLAUDE_PROJECT_DIR": str(self.root),
-            **QUIET,
-        }
-
-    def run(self, *command, stdin=b""):
-        """Seconds taken, and the output."""
-        started = time.perf_counter()
-        done = subprocess.run(
-            command, cwd=self.root, env=self.environment, input=stdin, capture_output=True
-        )
-        seconds = time.perf_counter() - started
-        assert done.returncode == 0, done.stderr
-        return seconds, done
-
-    @contextmanager
-    def serving(self, wm=WM):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(
-            [wm, "serve"], cwd=self.root, env=self.environment, **pipes
-        ) as server:
-            server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
-            server.stdin.flush()
-            server.stdout.readline()
-            yield
+def size_of(folder):
+    return sum(x.stat().st_size for x in folder.rglob("*") if x.is_file())
 
 
-def cold_index(corpus, scratch, peers, runs):
-    commands = {
-        "wm": [WM, "seed"],
-        "peer": [peers / "node_modules/.bin/codegraph", "init", "-y", "."],
-    }
-    times = {name: [] for name in commands}
+def called_names(copy, count):
+    """A sample of the project's functions and methods."""
+    code, chooser = wm.Project.open(copy.root).code(), random.Random(7)
+    paths = [x for x in sorted(code.paths()) if "test" not in x]
+    sources = map(code.source, chooser.sample(paths, min(len(paths), 3 * count)))
+    symbols = [x for source in sources for x in source.symbols() if x.kind in wm.FUNCTION_KINDS]
+    return chooser.sample(sorted({x.qualified_name for x in symbols if x.name}), count)
+
+
+def index(corpus, scratch, peers, runs):
+    codegraph = peers / "node_modules/.bin/codegraph"
+    building = ([WM, "seed"], [codegraph, "init", "-y", "."])
+    peaks = [Copy(corpus, scratch).peak_memory(*command) for command in building]
+    times, copies = ([], []), []
     for _ in range(runs):
-        for name, command in commands.items():
-            copy = Copy(corpus, scratch)
-            times[name].append(copy.run(*command)[0])
+        for copy in copies:
             shutil.rmtree(copy.root)
-    ours, theirs = (statistics.median(times[name]) for name in commands)
-    print(f"{corpus.name}: cold index {ours:.2f} s, codegraph {theirs:.2f} s: {theirs / ours:.1f}x")
+        copies = [Copy(corpus, scratch) for _ in building]
+        for copy, command, spent in zip(copies, building, times, strict=True):
+            spent.append(copy.run(*command)[0])
+    ours, theirs = copies
+    disks = size_of(ours.root / ".git/wm"), size_of(theirs.root / ".codegraph")
+    say(corpus, "cold index", median(times[0]), "codegraph", median(times[1]), "s", 1)
+    say(corpus, "memory", peaks[0], "codegraph", peaks[1], "MB", 1e-6)
+    say(corpus, "disk", disks[0], "codegraph", disks[1], "MB", 1e-6)
+    first_callers(corpus, ours, theirs, codegraph)
+    updates(corpus, copies, ([WM, "seed"], [codegraph, "sync", "."]), 3 * runs)
 
 
-def edits_of(root, attempts):
-    """A one-line Edit of the source file nearest to 300 lines, different each time."""
-    files = [x for x in sorted(root.rglob("*")) if x.suffix in (".py", ".ts", ".go", ".java")]
-    file = min(files, key=lambda x: abs(x.read_bytes().count(b"\n") - 300))
-    lines = file.read_text("utf-8").split("\n")
-    line = next(x for x in lines[150:] if x.endswith((")", ";")) and "\n".join(lines).count(x) == 1)
-    comment = "#" if file.suffix == ".py" else "//"
-    for number in attempts:
-        given = {
-            "file_path": str(file),
-            "old_string": line,
-            "new_string": f"{line}  {comment} {number}",
-        }
-        event = {"hook_event_name": "PreToolUse", "session_id": "bench", "cwd": str(root)}
-        yield json.dumps({**event, "tool_name": "Edit", "tool_input": given}).encode()
+def first_callers(corpus, ours, theirs, codegraph):
+    times = ([], [])
+    for name in called_names(ours, 7):
+        with ours.serving() as server:
+            times[0].append(server.call("query_fact", query=f"who calls {name}")[0])
+        with theirs.serving(codegraph, "serve", "--mcp", "--path", ".") as server:
+            times[1].append(server.call("codegraph_explore", query=name)[0])
+    say(corpus, "first callers", median(times[0]), "codegraph's first lookup", median(times[1]))
+
+
+def updates(corpus, copies, commands, runs):
+    files = [copy.middling_file() for copy in copies]
+    for what in ("nothing changed", "one file changed"):
+        times = ([], [])
+        for _ in range(runs):
+            for copy, file, command, spent in zip(copies, files, commands, times, strict=True):
+                if what == "one file changed":
+                    file.write_bytes(file.read_bytes() + b"\n")
+                spent.append(copy.run(*command)[0])
+        say(corpus, f"seed, {what}", median(times[0]), "codegraph", median(times[1]))
 
 
 def hook(corpus, scratch, peers, runs):
     ours, theirs = Copy(corpus, scratch), Copy(corpus, scratch)
-    ours.run(WM, "setup")
-    settings = json.loads((ours.root / ".claude/settings.local.json").read_text())
-    entry = settings["hooks"]["PreToolUse"][0]["hooks"][0]
+    ours.run(WM, "setup", "--client", "claude")
     # The peer's hook is CommonJS, which crashes in a project that declares ES modules.
     (theirs.root / "package.json").unlink(missing_ok=True)
     theirs.environment["PATH"] = f"{peers}/venv/bin:{os.environ['PATH']}"
     # Its seeding, the last step, can fail on a lock of its own; the hook does not need it.
     setup = [peers / "venv/bin/world-model", "setup", "--no-prompt"]
     subprocess.run(setup, cwd=theirs.root, env=theirs.environment, capture_output=True)
-    commands = [
-        [entry["command"], *entry["args"]],
-        ["node", ".claude/hooks/world-model-validate.js"],
-    ]
-    for label, server in (("server running", ours.serving()), ("no server", nullcontext())):
+    commands = [ours.hook_command(), ["node", ".claude/hooks/world-model-validate.js"]]
+    sides = list(zip((ours, theirs), commands, strict=True))
+    events = [copy.pre_edit_events() for copy in (ours, theirs)]
+    for what, server, count in (
+        ("server running", ours.serving(), 34 * runs),
+        ("no server", nullcontext(), 10 * runs),
+    ):
         times = ([], [])
         with server:
-            edits = zip(*(edits_of(x.root, range(runs + 3)) for x in (ours, theirs)), strict=True)
-            for payloads in edits:
-                for copy, command, payload, spent in zip(
-                    (ours, theirs), commands, payloads, times, strict=True
-                ):
-                    seconds, done = copy.run(*command, stdin=payload)
+            time.sleep(2 * SETTLING_SECONDS)  # an agent thinks before its first edit
+            for _ in range(count):
+                for (copy, command), payloads, spent in zip(sides, events, times, strict=True):
+                    seconds, done = copy.run(*command, stdin=next(payloads))
                     assert done.stdout.strip() in (b"", b"{}") and not done.stderr, done
-                    spent.append(1000 * seconds)
-        a, b = (statistics.median(spent[3:]) for spent in times)
-        print(f"{corpus.name}: hook, {label}, {a:.0f} ms, world-model-mcp {b:.0f} ms: {b / a:.1f}x")
+                    spent.append(seconds)
+        say(corpus, f"hook, {what}", median(times[0]), "world-model-mcp", median(times[1]))
+        slow = quantiles(times[0], n=100, method="inclusive")[-1] / median(times[0])
+        print(f"  the first took {1000 * times[0][0]:.0f} ms; 99th percentile {slow:.1f}x the median")
+
+
+def server(corpus, scratch, peers, runs):
+    copy = Copy(corpus, scratch)
+    copy.run(WM, "seed")
+    starts = ([], [])
+    for _ in range(3 * runs):
+        for command, spent in zip(((), (sys.executable, "-c", EMPTY_SERVER)), starts, strict=True):
+            with copy.serving(*command) as started:
+                spent.append(started.start_seconds)
+    say(corpus, "spawn to tools/list", median(starts[0]), "empty", median(starts[1]))
+    names = called_names(copy, 40)
+    walks = [copy.run("git", "--no-optional-locks", "status", "-s")[0] for _ in names]
+    with copy.serving() as running:
+        time.sleep(2 * SETTLING_SECONDS)
+        trivial = median(running.call(TRIVIAL_TOOL)[0] for _ in names)
+        print(f"{corpus.name}: trivial {1000 * trivial:.1f} ms, a walk {1000 * median(walks):.1f} ms")
+        for what, queries in (
+            ("a name with its callers, first", names),
+            ("a name with its callers, again", names),
+            ("a miss", [f"noSuchName{number}" for number in range(len(names))]),
+        ):
+            spent = median(running.call("query_fact", query=x)[0] for x in queries)
+            say(corpus, what, spent, "two trivial calls and a walk", 2 * trivial + median(walks))
+
+
+PARTS = {part.__name__: part for part in (index, hook, server)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("names", nargs="*", default=["django", "effect", "flask", "rxjs"])
+    parser.add_argument("names", nargs="*", default=["django", "effect", "go", "java"])
     parser.add_argument("--peers", type=Path, default=Path(__file__).parent.parent / ".tools/peers")
-    parser.add_argument(
-        "--runs", type=int, default=3, help="cold runs; hooks get ten times as many"
-    )
-    parser.add_argument("--only", choices=["index", "hook"])
+    parser.add_argument("--runs", type=int, default=3, help="cold runs; quicker work gets more")
+    parser.add_argument("--only", choices=PARTS, action="append")
     args = parser.parse_args()
     peers = args.peers.resolve()
     install_peers(peers)
     leave_the_network()
     for name in args.names:
-        with tempfile.TemporaryDirectory() as scratch:
-            if args.only != "hook":
-                cold_index(args.corpora / name, scratch, peers, args.runs)
-            if args.only != "index":
-                hook(args.corpora / name, scratch, peers, args.runs * 10)
+        for part in args.only or PARTS:
+            with tempfile.TemporaryDirectory() as scratch:
+                PARTS[part](args.corpora / name, scratch, peers, args.runs)
 
 
 if __name__ == "__main__":
