@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint coverage demo bench
+.PHONY: test lint coverage demo stress bench
 
 test: lint .tools/.installed
 	$(BIN)/pytest -n auto
@@ -15,6 +15,9 @@ lint: .venv/.dev
 coverage: .venv/.dev .tools/.installed
 	$(BIN)/coverage run -m pytest -n auto
 	$(BIN)/coverage combine -q && $(BIN)/coverage html -q && $(BIN)/coverage report
+
+stress: .venv/.dev
+	WM_STRESS=1 $(BIN)/pytest tests/reliability
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py

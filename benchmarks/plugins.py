@@ -15,8 +15,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from speed import WM, Copy, edits_of
-from wm.testing import Scratch
+from driving import WM, Copy
 
 PLUGINS = 20
 WARM_UP = 5
@@ -56,12 +55,12 @@ def installation(copy, scratch, count):
 
 
 def medians(copies, runs):
-    commands = [Scratch(copy.root, git=False).hook_command() for copy in copies]
-    edits = zip(*(edits_of(copy.root, range(runs + WARM_UP)) for copy in copies), strict=True)
+    commands = [copy.hook_command() for copy in copies]
+    edits = [copy.pre_edit_events() for copy in copies]
     times = ([], [])
-    for number, payloads in enumerate(edits):
+    for number in range(runs + WARM_UP):
         for side in (0, 1) if number % 2 else (1, 0):
-            seconds, done = copies[side].run(*commands[side], stdin=payloads[side])
+            seconds, done = copies[side].run(*commands[side], stdin=next(edits[side]))
             assert done.stdout.strip() in (b"", b"{}") and not done.stderr, done
             times[side].append(1000 * seconds)
     return [statistics.median(spent[WARM_UP:]) for spent in times]
@@ -83,7 +82,7 @@ def main():
         with ExitStack() as servers:
             for copy, wm in zip(copies, commands, strict=True):
                 copy.run(wm, "setup", "--client", "claude")
-                servers.enter_context(copy.serving(wm))
+                servers.enter_context(copy.serving(wm, "serve"))
             report("server running", *medians(copies, args.runs))
         report("no server", *medians(copies, args.runs // 5))
 

@@ -112,7 +112,9 @@ def hook(corpus, scratch, peers, runs):
                     spent.append(seconds)
         say(corpus, f"hook, {what}", median(times[0]), "world-model-mcp", median(times[1]))
         slow = quantiles(times[0], n=100, method="inclusive")[-1] / median(times[0])
-        print(f"  the first took {1000 * times[0][0]:.0f} ms; 99th percentile {slow:.1f}x the median")
+        print(
+            f"  the first took {1000 * times[0][0]:.0f} ms; 99th percentile {slow:.1f}x the median"
+        )
 
 
 def server(corpus, scratch, peers, runs):
@@ -125,11 +127,14 @@ def server(corpus, scratch, peers, runs):
                 spent.append(started.start_seconds)
     say(corpus, "spawn to tools/list", median(starts[0]), "empty", median(starts[1]))
     names = called_names(copy, 40)
-    walks = [copy.run("git", "--no-optional-locks", "status", "-s")[0] for _ in names]
+    time.sleep(SETTLING_SECONDS)
+    walks = [copy.run("git", "status", "--short")[0] for _ in names]
     with copy.serving() as running:
         time.sleep(2 * SETTLING_SECONDS)
         trivial = median(running.call(TRIVIAL_TOOL)[0] for _ in names)
-        print(f"{corpus.name}: trivial {1000 * trivial:.1f} ms, a walk {1000 * median(walks):.1f} ms")
+        print(
+            f"{corpus.name}: trivial {1000 * trivial:.1f} ms, a walk {1000 * median(walks):.1f} ms"
+        )
         for what, queries in (
             ("a name with its callers, first", names),
             ("a name with its callers, again", names),

@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 pytest_plugins = ["wm.testing"]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each wm process compiles wm anew
 
 
 @pytest.fixture

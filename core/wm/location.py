@@ -11,6 +11,7 @@ from wm.vcs import git_ignores, git_paths
 from wm_hook import DATA_VARIABLE
 
 _PLAIN_DATA = Path(".wm", "data")
+_PREDECESSORS_FILES = ("entities.db", "constraints.db", "events-queue.jsonl")
 
 
 class Location(NamedTuple):
@@ -34,8 +35,8 @@ def locate(folder: Path, data: str | None = None) -> Location:
     """Where `folder` belongs. `data` overrides the place of the memory."""
     folder = Path(os.path.realpath(folder))
     root, git_dir = _checkout(folder)
-    if data:
-        return Location(root, git_dir, root / os.path.expanduser(data))
+    if chosen := _chosen(root, data):
+        return Location(root, git_dir, chosen)
     if git_dir is None:
         return Location(root, None, root / _PLAIN_DATA)
     earlier = root / _PLAIN_DATA
@@ -53,8 +54,17 @@ def locate_project(folder: Path) -> Location:
     folder = folder.resolve()
     # Such as a project under a home folder that is itself a repository and ignores the rest.
     if not found.has_memory and folder != found.root and _stands_apart(folder):
-        return Location(folder, None, folder / (data or _PLAIN_DATA))
+        return Location(folder, None, _chosen(folder, data) or folder / _PLAIN_DATA)
     return found
+
+
+def _chosen(root: Path, data: str | None) -> Path | None:
+    """None while the variable still names world-model-mcp's folder, which is only imported."""
+    if not data:
+        return None
+    folder = root / os.path.expanduser(data)
+    is_predecessors = any(os.path.exists(folder / name) for name in _PREDECESSORS_FILES)
+    return None if is_predecessors and not os.path.exists(folder / "index.db") else folder
 
 
 def _checkout(folder: Path) -> tuple[Path, Path | None]:
