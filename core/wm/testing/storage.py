@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing, suppress
-from itertools import count
+from itertools import count, permutations
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, ClassVar
@@ -134,6 +134,23 @@ class StorageConformance:
         storage.append([_note("old"), tombstone, _note("new")])
         storage.append([tombstone])
         assert [x.body for x in _all(storage)] == [{}, {"text": "new"}]
+
+    def test_erasing_goes_by_clock_in_any_order_of_arrival(self, storage: wm.Storage) -> None:
+        for number, order in enumerate(permutations(range(3))):
+            subject = f"subject {number}"
+            old, new = _note("old", subject, SHARED), _note("new", subject, SHARED)
+            events = [old, SHARED.event(wm.ERASED, subject, {}, author="human"), new]
+            for place in order:
+                storage.append([events[place]._replace(clock=place + 1)])
+            blank, tombstone, spared = sorted(storage.about(subject), key=lambda x: x.clock)
+            assert blank._replace(position=0) == wm.Event.blank(*old[:3], True, 1)
+            assert (tombstone.type, spared.body) == (wm.ERASED, {"text": "new"})
+        assert [x.body for x in _all(storage) if x.body] == [{"text": "new"}] * 6
+
+    def test_a_local_tombstone_spares_what_teammates_have(self, storage: wm.Storage) -> None:
+        tombstone = NOTES.event(wm.ERASED, "a", {}, author="human")
+        storage.append([_note("local"), _note("shared", stream=SHARED), tombstone])
+        assert [x.body for x in _all(storage)] == [{"text": "shared"}, {}]
 
     def test_no_reader_skips_an_event_that_commits_late(self, reopen: Opener) -> None:
         slow, quick, reader = reopen(), reopen(), reopen()

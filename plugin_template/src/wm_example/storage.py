@@ -17,6 +17,7 @@ _SCHEMA = """
         shareable INTEGER, clock INTEGER, document TEXT
     );
     CREATE INDEX IF NOT EXISTS by_stream ON events (stream);
+    CREATE INDEX IF NOT EXISTS by_subject ON events (subject, type);
     CREATE INDEX IF NOT EXISTS by_clock ON events (clock);
     INSERT INTO journal SELECT hex(randomblob(16)) WHERE NOT EXISTS (SELECT * FROM journal);
     PRAGMA user_version = 1;
@@ -42,7 +43,8 @@ class DocumentStorage:
                 raise wm.HeadMoved("the journal changed meanwhile")
             for event in events:
                 _add(db, event)
-        if any(event.type == wm.ERASED for event in events):
+            blanked = sum(_blank_erased(db, subject) for subject in {x.subject for x in events})
+        if blanked:
             self._database.purge_log()
 
     def read(self, streams: Sequence[str] | None, after: int, limit: int) -> list[wm.Event]:
@@ -54,7 +56,7 @@ class DocumentStorage:
             after=after,
             limit=limit,
         )
-        return [wm.Event(**json.loads(document) | {"position": at}) for document, at in rows]
+        return [_event(*row) for row in rows]
 
     def head(self, streams: Sequence[str]) -> int:
         newest = f"SELECT max(position) FROM events WHERE {_IN_STREAMS}"
@@ -65,6 +67,14 @@ class DocumentStorage:
         return [
             wm.Stream(name, bool(shared)) for name, shared in self._rows(about, subject=subject)
         ]
+
+    def about(self, subject: str) -> list[wm.Event]:
+        rows = self._rows(
+            "SELECT document, position, id, stream, subject, shareable, clock FROM events"
+            " WHERE subject = :subject ORDER BY position",
+            subject=subject,
+        )
+        return [_event(*row[:2]) if row[0] else wm.Event.blank(*row[2:]) for row in rows]
 
     def count(self) -> int:
         return int(self._rows("SELECT count(*) FROM events")[0][0])
@@ -79,13 +89,23 @@ class DocumentStorage:
 
 def _add(db: sqlite3.Connection, event: wm.Event) -> None:
     latest = db.execute("SELECT max(clock) FROM events").fetchone()[0] or 0
-    fields = event._replace(clock=event.clock or latest + 1)._asdict()
-    added = db.execute(
+    fields = event.clocked(latest)._asdict()
+    db.execute(
         "INSERT OR IGNORE INTO events"
         " VALUES (NULL, :id, :stream, :subject, :type, :shareable, :clock, :document)",
         {**fields, "document": json.dumps(fields)},
-    ).rowcount
-    if added and event.type == wm.ERASED:
-        db.execute(
-            "UPDATE events SET document = NULL WHERE subject = :subject AND type != :type", fields
-        )
+    )
+
+
+def _blank_erased(db: sqlite3.Connection, subject: str) -> int:
+    """A tombstone may arrive before the events that it erases, or after those that it spares."""
+    live = "SELECT document, position FROM events WHERE subject = ? AND document IS NOT NULL"
+    tombstones = [_event(*row) for row in db.execute(f"{live} AND type = ?", (subject, wm.ERASED))]
+    events = [_event(*row) for row in db.execute(live, (subject,))] if tombstones else []
+    erased = [(x.id,) for x in events if any(tombstone.erases(x) for tombstone in tombstones)]
+    db.executemany("UPDATE events SET document = NULL WHERE id = ?", erased)
+    return len(erased)
+
+
+def _event(document: str, position: int) -> wm.Event:
+    return wm.Event(**json.loads(document) | {"position": position})
