@@ -105,6 +105,28 @@ def test_a_projection_follows_a_journal_that_is_restored_from_a_backup(project, 
     assert texts(opened) == ["one", "two"]
 
 
+def test_an_event_that_makes_no_sense_is_skipped_whole_and_reported(project):
+    class Twice(Notes):
+        def fold(self, db, event):
+            super().fold(db, note("half"))
+            super().fold(db, event)
+
+    opened = project.open()
+    odd = note("")._replace(body={"words": "from a newer wm"})
+    opened.journal.append(note("one"), odd, note("two"))
+    with wm.operation() as operation:
+        assert texts(opened, Twice) == ["half", "one", "half", "two"]
+    assert odd.id in operation.problems[0]
+
+
+def test_a_projection_keeps_what_a_late_tombstone_spares(project):
+    opened = project.open()
+    opened.journal.append(note("old")._replace(clock=1), note("newer")._replace(clock=9))
+    assert texts(opened) == ["old", "newer"]
+    opened.journal.append(NOTES.event(wm.ERASED, "a", {}, author="human")._replace(clock=5))
+    assert texts(opened) == ["newer"]
+
+
 def test_an_emptied_journal_is_not_passed_over_in_silence(guarded):
     guarded.run("status")
     for file in (guarded.root / ".git/wm").glob("journal.db*"):

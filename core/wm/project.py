@@ -24,6 +24,7 @@ from wm.journal import Author, Journal
 from wm.location import Location, locate_project
 from wm.plugins import Plugins
 from wm.projections import Projection, View, empty_all
+from wm.storing import open_journal
 
 T = TypeVar("T")
 
@@ -66,11 +67,8 @@ class Project:
 
     @cached_property
     def journal(self) -> Journal:
-        chosen = self.config.storage
-        for backend in self.plugins.collect(hookspecs.wm_storage):
-            if backend.name == chosen or (chosen is None and backend.default):
-                return Journal(backend.open(self.data))
-        raise WmError(f"No enabled plugin offers {chosen or 'default'} storage: `wm plugins list`.")
+        backends = self.plugins.collect(hookspecs.wm_storage)
+        return open_journal(backends, self.config.storage, self.data)
 
     @cached_property
     def languages(self) -> Languages:
@@ -94,6 +92,10 @@ class Project:
     def erase(self, *subjects: str, author: Author) -> None:
         """Erase from the journal and from every projection, those of disabled plugins included."""
         self.journal.erase(*subjects, author=author)
+        self.refold()
+
+    def refold(self) -> None:
+        """Make every projection again from the journal."""
         empty_all(self.data / "projections")
         # Folding again is slow, so it happens here and not in the next hook.
         self.plugins.collect(hookspecs.wm_status, project=self)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from wm.database import Damaged, Database, emptied, schema_version
+from wm.errors import explain
 from wm.journal import ERASED, Event, Head, HeadMoved, Journal
 from wm.operations import current_operation
 
@@ -18,6 +19,17 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _BATCH = 2000
+# What a body of an unexpected shape leads to, unlike a fault of the disk or the journal.
+_MISFITS = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    ArithmeticError,
+    sqlite3.IntegrityError,
+    sqlite3.InterfaceError,
+    sqlite3.ProgrammingError,
+)
 
 
 class Projection:
@@ -57,13 +69,7 @@ class View:
 
     def read(self, use: Callable[[sqlite3.Connection], T]) -> T:
         """Run any number of queries on one state of the tables."""
-        try:
-            return self._read(use)
-        except Damaged as damage:
-            if damage.path != self._database.path:
-                raise
-            self._database.discard()
-            return self._read(use)
+        return self._mending(lambda: self._read(use))
 
     def lag(self) -> int:
         """How many events the next read must fold first."""
@@ -85,9 +91,18 @@ class View:
     def close(self) -> None:
         self._database.close()
 
+    def _mending(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except Damaged as damage:
+            if damage.path != self._database.path:
+                raise
+            self._database.discard()
+            return work()
+
     def _read(self, use: Callable[[sqlite3.Connection], T]) -> T:
         while True:
-            self.catch_up()
+            self._catch_up()
             with self._database.connect() as db:
                 db.execute("BEGIN")
                 try:
@@ -98,6 +113,9 @@ class View:
 
     def catch_up(self) -> None:
         """Each batch is kept, so a hook that runs out of time leaves less for the next."""
+        self._mending(self._catch_up)
+
+    def _catch_up(self) -> None:
         while True:
             with self._database.connect() as db:
                 position = self._position(db)
@@ -136,15 +154,40 @@ class View:
         if position is None:
             self._start_again(db)
         events = list(islice(self._journal.read(self._projection.streams, position or 0), _BATCH))
-        for event in events:
-            if event.type == ERASED:
-                self._projection.forget(db, event.subject)
-            else:
-                self._projection.fold(db, event)
+        # A savepoint for each event is slow, so they get their own only once one has failed.
+        if self._fold(db, events):
+            for event in events:
+                if fault := self._fold(db, [event]):
+                    current_operation().report(
+                        f"event {event.id} ({event.type}) does not fit `{self._projection.name}`"
+                        f" and was skipped: {explain(fault)}"
+                    )
         if events:
             last = events[-1]
             db.execute("UPDATE _cursor SET position = ?, last = ?", (last.position, last.id))
         return events
+
+    def _fold(self, db: sqlite3.Connection, events: Sequence[Event]) -> Exception | None:
+        """All of them or, with the reason, none. Teammates and newer versions write events too."""
+        db.execute("SAVEPOINT folding")
+        fault = None
+        try:
+            for event in events:
+                self._apply(db, event)
+        except _MISFITS as error:
+            db.execute("ROLLBACK TO folding")
+            fault = error
+        db.execute("RELEASE folding")
+        return fault
+
+    def _apply(self, db: sqlite3.Connection, event: Event) -> None:
+        if event.type != ERASED:
+            self._projection.fold(db, event)
+            return
+        self._projection.forget(db, event.subject)
+        for spared in self._journal.spared_by(event):
+            if spared.stream in self._projection.streams:
+                self._projection.fold(db, spared)
 
     def _start_again(self, db: sqlite3.Connection) -> None:
         editor = emptied(db)
