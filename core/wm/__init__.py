@@ -48,6 +48,7 @@ from wm.errors import OutOfTime, WmError
 from wm.files import Unreadable, normalise, read_text, stamp, write_text
 from wm.hookspecs import hookimpl
 from wm.journal import (
+    BLANK,
     ERASED,
     FOREIGN,
     Author,
@@ -75,6 +76,7 @@ from wm.version import __version__
 
 __all__ = [
     "ANY_NAME",
+    "BLANK",
     "ERASED",
     "FOREIGN",
     "FORWARDING_KINDS",

@@ -17,11 +17,15 @@ if TYPE_CHECKING:
 
 _LOCK_WAIT_SECONDS = 30
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Damage that has no code of its own.
+_SIGNS_OF_DAMAGE = ("Could not decode to UTF-8", "unsupported file format", "invalid fts5 file")
 
 
 class Damaged(WmError):
     def __init__(self, path: Path, reason: object) -> None:
-        super().__init__(f"{path} is damaged ({reason}); restore it from a backup or move it away")
+        is_journal = path.name == "journal.db"
+        advice = "`wm recover` saves what can be read" if is_journal else "it will be made again"
+        super().__init__(f"{path} is damaged ({reason}); {advice}")
         self.path = path
 
 
@@ -35,27 +39,22 @@ class Database:
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
         """Borrow a connection, in autocommit mode."""
-        try:
-            inode, connection = self._borrow()
-            try:
-                yield connection
-            finally:
-                self._idle.append((inode, connection))
-        except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
-                raise Damaged(self.path, error) from error
-            raise WmError(f"cannot use {self.path}: {error}") from error
+        with self._borrowed() as (_, connection):
+            yield connection
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         """One transaction. It locks at once, since a reader that upgrades fails without waiting."""
-        with self.connect() as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            try:
-                yield connection
-                connection.commit()
-            finally:
-                connection.rollback()
+        while True:
+            with self._borrowed() as (inode, connection):
+                connection.execute("BEGIN IMMEDIATE")
+                try:
+                    if inode == self._inode():  # or the file was replaced during the wait
+                        yield connection
+                        connection.commit()
+                        return
+                finally:
+                    connection.rollback()
 
     def purge_log(self) -> None:
         """After an erasure: the write-ahead log still holds the old pages."""
@@ -72,6 +71,19 @@ class Database:
         with suppress(IndexError):
             while True:
                 self._idle.pop()[1].close()
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[tuple[int | None, sqlite3.Connection]]:
+        try:
+            borrowed = self._borrow()
+            try:
+                yield borrowed
+            finally:
+                self._idle.append(borrowed)
+        except sqlite3.Error as error:
+            if _is_damage(error):
+                raise Damaged(self.path, error) from error
+            raise WmError(f"cannot use {self.path}: {error}") from error
 
     def _borrow(self) -> tuple[int | None, sqlite3.Connection]:
         with suppress(IndexError):
@@ -101,6 +113,11 @@ class Database:
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA trusted_schema = OFF")
         return connection
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE)
 
 
 def _enable_wal(connection: sqlite3.Connection) -> None:
