@@ -18,9 +18,10 @@ _RELATIONS: dict[wm.Use, str] = {
     "type": "uses",
     "import": "imports",
 }
-_ORDER = ("extends", "calls", "uses", "imports", "may use")
+_ORDER = ("extends", "overrides", "calls", "uses", "imports", "may use")
 _MAX_PAST_PLACES = 3
 _MAX_MATCHES = 48
+_MAX_CANDIDATES = 150
 _MAX_NAMES = 40
 _PER_FILE = 6
 _MAX_NEIGHBOURS = 10
@@ -34,8 +35,11 @@ def symbols(project: wm.Project, text: str = "") -> wm.Json:
     """Those with such a name or, without one, some in the files that changed last."""
     code, wanted = project.code(), text.strip()[:_MAX_QUERY]
     code.paths()
-    found = _named(code, wanted) if wanted else _recent(code)
-    items = [_node(x) for x in islice(found, _MAX_MATCHES + 1)]
+    found = islice(_named(code, wanted) if wanted else _recent(code), _MAX_CANDIDATES)
+    unique: dict[tuple[str, str], wm.Symbol] = {}
+    for symbol in sorted(found, key=lambda x: is_test(x.source.path)):
+        unique.setdefault((symbol.source.path, symbol.qualified_name), symbol)
+    items = [_node(x) for x in unique.values()]
     return {"items": items[:_MAX_MATCHES], "is_cut": len(items) > _MAX_MATCHES}
 
 
@@ -50,13 +54,22 @@ def neighbourhood(
     symbol = min(namesakes, key=lambda x: abs(x.definition.line - line))
     body = symbol.definition.body if symbol.kind in wm.TYPE_KINDS else 0
     members = [x for x in symbol.source.declared(body) if x.kind in _SHOWN_KINDS] if body else []
-    used = list(_used(code, symbol))
+    overridden = list(_overridden(code, symbol))
+    used = [*((x, "overrides") for x in overridden[:1]), *_used(code, symbol)]
+    # A call of the method that it overrides may well land here.
+    inherited = (
+        user | {"relation": "may use"}
+        for base in overridden
+        if not base.source.is_dependency
+        for user in _users(code, base)
+        if not user["name"].endswith(f".{symbol.name}")  # but not another override's
+    )
     own = (_node(x) | {"relation": how} for x, how in used if not x.source.is_dependency)
     return {
         "symbol": _node(symbol) | {"signature": wm.mask_text(symbol.signature)},
         "owner": symbol.parent and _node(symbol.parent),
         "members": [_node(x) for x in members[:_MAX_MEMBERS]],
-        "users": _grouped(_users(code, symbol)),
+        "users": _grouped(chain(_users(code, symbol), inherited)),
         "used": _grouped(own),
         "libraries": sorted({x.qualified_name for x, _ in used if x.source.is_dependency}),
         "past": _past(project, name, as_of),
@@ -97,6 +110,14 @@ def _users(code: wm.Snapshot, symbol: wm.Symbol) -> Iterator[wm.Json]:
             node = _node(user) if user else whole_file | place
             relation = _RELATIONS[usage.reference.use] if usage.is_certain else "may use"
             yield node | {"relation": relation}
+
+
+def _overridden(code: wm.Snapshot, symbol: wm.Symbol) -> Iterator[wm.Symbol]:
+    """The nearest ancestor's first."""
+    owner = symbol.parent
+    if owner and owner.kind in wm.TYPE_KINDS and symbol.kind in wm.FUNCTION_KINDS:
+        members = code.resolver(symbol.source.language).members(wm.Value(owner))
+        yield from (x for x in members if x.name == symbol.name and x.parent != owner)
 
 
 def _used(code: wm.Snapshot, symbol: wm.Symbol) -> Iterator[tuple[wm.Symbol, str]]:

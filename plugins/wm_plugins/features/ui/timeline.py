@@ -6,6 +6,7 @@ import sqlite3
 from typing import TYPE_CHECKING
 
 import wm
+from wm.kit import FixBook
 from wm.kit.editing import edit_in
 from wm.kit.times import utc_time
 from wm.kit.transcripts import abridged
@@ -109,8 +110,9 @@ def edited_lately(project: wm.Project) -> list[str]:
 
 
 def _kind(event: wm.Event) -> str | None:
-    """None for what is bookkeeping, and did not happen at its time."""
-    if event.type == "fact.sourced" or event.body.get("outcome") == "imported":
+    """None for bookkeeping, and for the facts in which wm only restates a test run."""
+    is_derived = event.type == "fact.stated" and event.author == "wm"
+    if is_derived or event.type == "fact.sourced" or event.body.get("outcome") == "imported":
         return None
     return "edit" if edit_in(event) else _KINDS[event.stream]
 
@@ -137,16 +139,24 @@ def _client(project: wm.Project, session: str) -> object:
     return _first(project, session, "session.started").get("client")
 
 
+def _about(project: wm.Project, event: wm.Event) -> object:
+    """A finding or an ending does not repeat the rule, fact or fix that it concerns."""
+    source = event.body.get("source") if event.type == "finding.raised" else None
+    if source == "regression" and (book := project.service(FixBook)):
+        return next((fix.description for fix in book.fixes_called(event.subject)), None)
+    types = "rule.*" if source == "world_model" else _ENDINGS.get(event.type)
+    earlier = _first(project, event.subject, types) if types else {}
+    return earlier.get("description") or earlier.get("text")
+
+
 def _described(project: wm.Project, event: wm.Event) -> wm.Json:
     body = {key: x for key, x in event.body.items() if key not in ("tree", "files", "results")}
     if event.type == "tests.ran":
         body["failures"] = [x for x in event.body["results"] if not x["passed"]][:_MAX_FAILURES]
-    # An ending does not repeat what it ends.
-    earlier = _first(project, event.subject, _ENDINGS[event.type]) if event.type in _ENDINGS else {}
     return {
         **{key: getattr(event, key) for key in ("id", "type", "time", "session", "subject")},
         "kind": _kind(event),
         "path": edit_in(event) or body.get("path") or body.get("file_path"),
-        "ended": earlier.get("description") or earlier.get("text"),
+        "about": _about(project, event),
         "body": abridged(body, _MAX_TEXT),
     }

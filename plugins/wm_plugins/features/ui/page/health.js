@@ -9,7 +9,10 @@ const TONES = { FAIL: "bad", WARN: "warn", PASS: "good" };
 const CONCERNS = {
   conflicting_facts: [
     "Facts that contradict each other",
-    (x) => [`${x.fact_a_text} / ${x.fact_b_text}`, `\`wm resolve ${x.fact_a_id} ${x.fact_b_id}\``],
+    (x) => [
+      `“${x.fact_a_text}” against “${x.fact_b_text}”`,
+      `\`wm resolve ${x.fact_a_id} ${x.fact_b_id}\``,
+    ],
   ],
   conflicting_rules: [
     "Rules that conflict",

@@ -22,6 +22,12 @@ function shortened(text, length) {
   return text.length > length ? `…${text.slice(1 - length)}` : text;
 }
 
+/** A long name loses its owner before its own letters. */
+function label({ name, kind }) {
+  const own = name.split(".").pop();
+  return shortened(name.length > 32 && kind !== "file" ? own : name, 32);
+}
+
 function box(node, x, y, role) {
   const place = `${node.path}:${node.line}`;
   const href = role !== "centre" && link(node);
@@ -30,19 +36,19 @@ function box(node, x, y, role) {
     { href, class: `node ${role}` },
     svg("title", {}, `${node.kind} ${node.name}, ${place}`),
     svg("rect", { x, y: y - BOX.height / 2, ...BOX, rx: 8 }),
-    svg("text", { x: x + 12, y: y - 3, class: "name" }, shortened(node.name, 32)),
+    svg("text", { x: x + 12, y: y - 3, class: "name" }, label(node)),
     svg("text", { x: x + 12, y: y + 12, class: "place" }, shortened(place, 38)),
   );
 }
 
-function arrow([x1, y1], [x2, y2], relation, label) {
+function arrow([x1, y1], [x2, y2], relation, at) {
   const middle = (x1 + x2) / 2;
   const curve = `M${x1} ${y1} C${middle} ${y1} ${middle} ${y2} ${x2 - 2} ${y2}`;
   return svg(
     "g",
     { class: relation === "may use" ? "edge unsure" : "edge" },
     svg("path", { d: `${curve} m-6 -4 l6 4 l-6 4` }),
-    svg("text", label, relation),
+    svg("text", at, relation),
   );
 }
 
@@ -52,14 +58,14 @@ function graph({ symbol, users, used }) {
   const rowOf = (number, nodes) => middle + ROW * (number - (nodes.length - 1) / 2);
   const incoming = users.nodes.map((node, number, nodes) => {
     const y = rowOf(number, nodes);
-    const label = { x: BOX.width + 8, y: y - 6 };
-    return [arrow([BOX.width, y], [left, middle], node.relation, label), box(node, 1, y, "user")];
+    const at = { x: BOX.width + 8, y: y - 6 };
+    return [arrow([BOX.width, y], [left, middle], node.relation, at), box(node, 1, y, "user")];
   });
   const outgoing = used.nodes.map((node, number, nodes) => {
     const y = rowOf(number, nodes);
-    const label = { x: right - 12, y: y - 6, "text-anchor": "end" };
+    const at = { x: right - 12, y: y - 6, "text-anchor": "end" };
     const from = [left + BOX.width, middle];
-    return [arrow(from, [right, y], node.relation, label), box(node, right, y, "used")];
+    return [arrow(from, [right, y], node.relation, at), box(node, right, y, "used")];
   });
   const title = (x, text, { nodes, rest }) =>
     svg("text", { x, y: 14, class: "column" }, `${text} (${nodes.length + rest.length})`);
@@ -122,16 +128,16 @@ async function neighbourhood(values) {
 async function matches(text) {
   const { items, is_cut } = await ask("symbols", { text });
   if (!items.length) return empty(text ? "No symbol has such a name." : "No code is indexed.");
-  const card = (node) =>
+  const row = (node) =>
     h(
-      "a.card.session",
+      "a.match",
       { href: link(node) },
-      h("strong", node.name),
       badge(node.kind),
-      details(h("span.path", `${node.path}:${node.line}`)),
+      h("strong", node.name),
+      h("span.path", `${node.path}:${node.line}`),
     );
   const title = text ? (is_cut ? "The closest matches" : "Matches") : "In recently changed files";
-  return h("div", h("p.total", title), h("div.grid", items.map(card)));
+  return h("div", h("p.total", title), h("div.card.events", items.map(row)));
 }
 
 export async function symbols({ name, path, line, as_of }) {

@@ -13,8 +13,23 @@ const KINDS = {
   fact: "Facts",
   fix: "Fixes",
 };
+const BRIEFLY = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
 const OUTCOMES = { denied: "bad", held: "bad", asked: "warn", noted: "warn" };
-const SOURCES = { world_model: "Rule", reference: "Reference", regression: "Fix", linter: "Linter" };
+const REFERENCES = {
+  "missing-name": "does not exist",
+  "missing-module": "is no module",
+  "missing-keyword": "is no parameter",
+  "missing-access": "is not accessible",
+  "removed-in-use": "is removed, but still used",
+  "unheard-of": "occurs nowhere",
+};
+
+function finding({ source, rule }, about) {
+  const [, kind, name] = rule.match(/^([^:]*):?(.*)/s);
+  if (source === "regression") return about ? `Undoes the fix “${about}”` : `Undoes fix \`${name}\``;
+  if (source === "reference" && REFERENCES[kind]) return `\`${name}\` ${REFERENCES[kind]}`;
+  return about ?? `${source === "world_model" ? "Rule" : source} \`${rule}\``;
+}
 
 const boundary = (label) => ({ client, reason }) => ({
   label,
@@ -32,10 +47,10 @@ const TELLERS = {
     text: evidence.tool_input?.command ?? description,
     more: change(evidence.tool_input?.old_string, evidence.tool_input?.new_string),
   }),
-  "finding.raised": (body) => ({
+  "finding.raised": (body, about) => ({
     label: body.outcome ?? "found",
     tone: OUTCOMES[body.outcome],
-    text: `${SOURCES[body.source] ?? body.source} \`${body.rule}\``,
+    text: finding(body, about),
   }),
   "findings.accepted": () => ({ label: "accepted", tone: "good", text: "You let it through" }),
   "correction.made": (body) => ({
@@ -66,8 +81,9 @@ const TELLERS = {
 };
 
 function told(event) {
-  const { type, body, ended } = event;
-  return TELLERS[type]?.(body) ?? { label: type.replace(".", " "), text: ended ?? body.description };
+  const { type, body, about } = event;
+  const plain = { label: type.replace(".", " "), text: about ?? body.description };
+  return TELLERS[type]?.(body, about) ?? plain;
 }
 
 function eventRow(event) {
@@ -105,11 +121,11 @@ function sessionCard(session, chosen) {
   return h(
     "a.card.session",
     { id: `session-${session.id}`, href, "aria-current": isChosen && "true" },
-    h("strong", when(session.first)),
+    h("strong", when(session.first, BRIEFLY)),
     session.findings && badge(counted(session.findings, "finding"), "bad"),
     details(
       session.client ?? session.id.slice(0, 12),
-      counted(session.edits, "edit"),
+      session.edits && counted(session.edits, "edit"),
       session.tests && counted(session.tests, "test run"),
       session.rules && counted(session.rules, "lesson"),
     ),
