@@ -9,7 +9,7 @@ import click
 
 from wm.cli.output import only_json
 
-SECTIONS = ("Set up", "Guard", "Memory", "Share", "Run")
+SECTIONS = ("Set up", "Guard", "Memory", "Predict", "Domain model", "Share", "Run")
 
 
 def _keep_output_clean(context: click.Context, option: click.Parameter, as_json: bool) -> bool:

@@ -67,7 +67,8 @@ def _hook_errors(project: wm.Project, client: DeclaredClient) -> wm.Diagnosis:
     newest = sorted(transcripts(project), key=os.path.getmtime)[-_TRANSCRIPTS_READ:]
     errors = sorted((x for file in newest for x in _errors_in(file)), key=lambda x: x[0])
     if not errors:
-        return wm.Diagnosis("claude transcripts", "PASS", f"no hook error in {len(newest)} of them")
+        detail = f"no hook error in {len(newest)} of them" if newest else "there are none yet"
+        return wm.Diagnosis("claude transcripts", "PASS", detail)
     changed = client.last_changed(project)
     recent = [error for time, error in errors if time > changed]
     own = [error for error in recent if _is_ours(str(error.get("command")))]
