@@ -58,7 +58,7 @@ def neighbourhood(
     used = [*((x, "overrides") for x in overridden[:1]), *_used(code, symbol)]
     # A call of the method that it overrides may well land here.
     inherited = (
-        user | {"relation": "may use"}
+        {**user, "relation": "may use"}
         for base in overridden
         if not base.source.is_dependency
         for user in _users(code, base)
