@@ -5,18 +5,30 @@ from __future__ import annotations
 import json
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wm.agents import AgentEvent, Edit, Reply
 from wm.errors import WmError
 from wm.files import write_text
 from wm.journal import content_id
 from wm.masking import mask_text
-from wm.project import Project
 
+if TYPE_CHECKING:
+    from wm.project import Project
+
+_FOLDER = "carried"
 _ABANDONED_AFTER_SECONDS = 24 * 3600
+
+
+def drop_carried(data: Path, erased: Iterable[str]) -> None:
+    """Any waiting context may quote what was erased. Other sessions still need their originals."""
+    for session in erased:
+        shutil.rmtree(data / _FOLDER / content_id(session), ignore_errors=True)
+    for context in data.glob(f"{_FOLDER}/*/context-*"):
+        context.unlink(missing_ok=True)
 
 
 class Carried:
@@ -24,7 +36,7 @@ class Carried:
 
     def __init__(self, project: Project, event: AgentEvent) -> None:
         self._project, self._event = project, event
-        self._folder = project.data / "carried" / content_id(event.session)
+        self._folder = project.data / _FOLDER / content_id(event.session)
         self._context = self._folder / f"context-{content_id(event.agent)}"
 
     def completed_event(self) -> AgentEvent:
