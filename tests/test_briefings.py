@@ -28,7 +28,7 @@ def told(project):
             step, session, "claude", project.root, text=why or "", read=files, agent=agent
         )
         opened = wm.Project.open(project.root)
-        with wm.operation() as operation:
+        with wm.operation(3) as operation:
             replies = opened.plugins.collect(
                 wm.hookspecs.wm_agent_event, project=opened, event=event
             )
@@ -44,6 +44,8 @@ def test_it_is_silent_with_nothing_to_say(project, remember, told):
         project.commit()
     assert project.tool("get_context_for_action", file_path="app/pay.py")["co_edit_files"]
     assert told("startup") == told(read="app/pay.py") == told(read="../outside.py") == ""
+    remember("Amounts are in cents", "app/pay.py")
+    assert "app/other.py tends to change with" in told(read="app/pay.py", session="two")
 
 
 def test_each_context_hears_each_thing_once(project, remember, told):

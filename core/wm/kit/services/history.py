@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from wm.checking import Change
+from wm.context import Note
 from wm.journal import Json
 
 
@@ -157,3 +158,9 @@ class FixBook(Protocol):
         cause: Json | None = None,
     ) -> str | None:
         """Guard these changes. Returns the fix's id; None if they hold nothing to guard."""
+
+
+@runtime_checkable
+class CoEdits(Protocol):
+    def co_edit_notes(self, path: str) -> list[Note]:
+        """On the files that tend to change with one. In a hook, `wm_context` leaves these out."""

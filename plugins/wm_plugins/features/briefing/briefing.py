@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import wm
+from wm.kit.services.history import CoEdits
 from wm_plugins.features.briefing.notes import UNASKED_WEIGHT, compose, gather, ranked
 
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -64,13 +65,18 @@ def brief(project: wm.Project, event: wm.AgentEvent) -> str:
         # A plugin that was slow may have stopped early, and gets another turn at the next read.
         if time.monotonic() - started < _UNHURRIED_SECONDS:
             told.claim(f"read {path}")
+    if _news(told, notes) and (co_edits := project.service(CoEdits)):
+        with suppress(wm.OutOfTime):
+            notes += [note for path in new for note in co_edits.co_edit_notes(path)]
     return _tell(project, told, ranked(notes), ", ".join(new))
 
 
-def _tell(project: wm.Project, told: Told, notes: list[wm.Note], topic: str) -> str:
+def _news(told: Told, notes: list[wm.Note]) -> list[wm.Note]:
     news = [note for note in notes if note.weight >= UNASKED_WEIGHT and not told.has(note.id)]
-    if all(note.section in _ASIDES for note in news):
-        return ""
-    briefing = compose(project, news, topic)
+    return [] if all(note.section in _ASIDES for note in news) else news
+
+
+def _tell(project: wm.Project, told: Told, notes: list[wm.Note], topic: str) -> str:
+    briefing = compose(project, _news(told, notes), topic)
     ours = [note for note in briefing.told if told.claim(note.id)]
     return briefing.text if ours == briefing.told else compose(project, ours, topic).text

@@ -10,6 +10,24 @@ import wm
 if TYPE_CHECKING:
     import click
 
+_SECONDS_OF_A_HOOK = 10
+
+
+class _CoEdits:
+    def __init__(self, project: wm.Project) -> None:
+        self._project = project
+
+    def co_edit_notes(self, path: str) -> list[wm.Note]:
+        from .co_edits import partners_of
+        from .notes import co_edit_notes
+
+        return list(co_edit_notes(path, partners_of(self._project, path)))
+
+
+@wm.hookimpl
+def wm_services(project: wm.Project) -> Iterable[object]:
+    yield _CoEdits(project)
+
 
 @wm.hookimpl
 def wm_tools() -> Iterable[wm.Tool]:
@@ -36,7 +54,8 @@ def wm_commands() -> Iterable[click.Command]:
 
 @wm.hookimpl
 def wm_context(project: wm.Project, path: str | None) -> Iterable[wm.Note]:
-    if path is not None:
+    # Nearly every file has these notes, so a hook asks for them only when it has other news.
+    if path is not None and wm.current_operation().time_left() > _SECONDS_OF_A_HOOK:
         from .notes import notes_on
 
         yield from notes_on(project, path)

@@ -9,11 +9,15 @@ import wm
 from .co_edits import Partner, described, partners_of
 
 _MAX_PARTNERS = 5
-_SECONDS_OF_A_HOOK = 10
 
 
 def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
     partners = partners_of(project, path)
+    yield from co_edit_notes(path, partners)
+    yield _risk_note(project, path, partners)
+
+
+def co_edit_notes(path: str, partners: list[Partner]) -> Iterator[wm.Note]:
     for partner in [x for x in partners if x.times > 1][:_MAX_PARTNERS]:
         data = described(path, partner)
         # Worth telling unasked only if most changes to the file need it too.
@@ -26,9 +30,6 @@ def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
             0.35 if is_firm else 0.1 + 0.15 * partner.chance,
             data,
         )
-    # A hook has little time, and would not show a note this light.
-    if wm.current_operation().time_left() > _SECONDS_OF_A_HOOK:
-        yield _risk_note(project, path, partners)
 
 
 def _risk_note(project: wm.Project, path: str, partners: list[Partner]) -> wm.Note:
