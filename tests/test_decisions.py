@@ -41,8 +41,23 @@ def test_the_log_is_filtered_newest_first_and_bounded(project):
     assert [x["reasoning"] for x in log(project, file_path="./a.py")] == ["we never print"]
     assert [x["session_id"] for x in log(project, decision_type="approval")] == ["x"]
     cut = project.tool("get_decision_log", limit=2)
-    assert cut["truncated"] and len(json.dumps(cut)) < 5000 and "hunter2" not in json.dumps(cut)
+    assert len(json.dumps(cut)) < 5000 and "hunter2" not in json.dumps(cut)
+    rest = project.tool("get_decision_log", offset=cut["next_offset"])
+    assert rest["decisions"] == log(project)[2:] and "next_offset" not in rest
     assert "we never print" in project.run("decisions", "--type", "correction").stdout
+
+
+def test_wide_decisions_come_in_pages_that_leave_none_out(project):
+    for width in (3000, *[6] * 7):
+        wide = {f"part {number}": "word " * 200 for number in range(width)}
+        project.tool("record_decision", decision_type="approval", agent_proposal=wide)
+    first = project.tool("get_decision_log")
+    second = project.tool("get_decision_log", offset=first["next_offset"])
+    assert max(len(json.dumps(x)) for x in (first, second)) < 31_000
+    assert len({x["id"] for x in first["decisions"] + second["decisions"]}) == 8
+    for bad in ({"offset": -1}, {"offset": 10**30}, {"limit": 0}):
+        with pytest.raises(wm.WmError):
+            project.tool("get_decision_log", **bad)
 
 
 def test_rejections_that_fire_no_hook_are_read_from_the_transcript(project, rows, tmp_path):

@@ -239,7 +239,7 @@ def test_related_bugs_have_todays_lines(fixed):
     (bug,) = answer["bugs"]
     assert (bug["commit"], bug["fixed_at"][:10]) == (fixed.fix, "2026-01-02")
     assert [x["lines"] for x in bug["critical_regions"]] == [[5, 6], [8, 8]]
-    assert (answer["risk_score"], answer["next_offset"]) == (0.3, None)
+    assert (answer["risk_score"], answer.get("next_offset")) == (0.3, None)
     assert fixed.tool("get_related_bugs", file_path="app.py", offset=1)["bugs"] == []
     project = fixed.open()
     notes = project.plugins.collect(wm.hookspecs.wm_context, project=project, path="app.py")

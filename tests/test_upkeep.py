@@ -57,6 +57,17 @@ def test_two_current_facts_clash_and_an_update_does_not(project):
     assert project.tool("find_contradictions")["count"] == 0
 
 
+def test_contradictions_come_in_pages(project, book):
+    for port in range(8080, 8084):
+        book.remember(Fact(f"The API listens on port {port}"), author="agent")
+    pages = [project.tool("find_contradictions", limit=4, offset=x) for x in (0, 4)]
+    assert [(x["count"], x["total"], x.get("next_offset")) for x in pages] == [
+        (4, 6, 4),
+        (2, 6, None),
+    ]
+    assert len({pair["reason"] for page in pages for pair in page["contradictions"]}) == 6
+
+
 @pytest.mark.parametrize(
     ("a", "b", "asked", "decided", "winner"),
     [

@@ -16,11 +16,12 @@ MADE = "decision.made"
 
 DecisionType = Literal["correction", "approval", "rejection"]
 _DETAILS = ("tool_name", "agent_proposal", "human_correction", "file_path", "reasoning", "source")
+_MAX_STRING, _MAX_DETAIL = 1000, 7000
 
 
 class Decisions(wm.Projection):
     name = "decisions"
-    version = 1
+    version = 2
     streams = (DECISIONS.name, "corrections", "guard")
 
     def create(self, db: sqlite_utils.Database) -> None:
@@ -76,19 +77,26 @@ def _approval(db: sqlite3.Connection, event: wm.Event) -> wm.Json:
 
 
 def _add(db: sqlite3.Connection, event: wm.Event, id: str, body: wm.Json) -> None:
-    from wm.kit.transcripts import abridged
-
     decision: dict[str, Any] = {
         "id": id,
         "session_id": event.session,
         "timestamp": event.time,
         "decision_type": body["decision_type"],
-        **{key: abridged(body.get(key), 1000) or None for key in _DETAILS},
+        **{key: _short(body.get(key)) or None for key in _DETAILS},
         "transcript": event.cause.get("transcript"),
         "tool_use": event.cause.get("tool_use"),
     }
     row = (event.subject, event.time, event.session, body["decision_type"], decision["file_path"])
     db.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?)", (*row, json.dumps(decision)))
+
+
+def _short(value: object) -> object:
+    """Many short strings can be as long as a few long ones."""
+    from wm.kit.transcripts import abridged
+
+    short = abridged(value, _MAX_STRING)
+    text = json.dumps(short, ensure_ascii=False)
+    return short if len(text) <= _MAX_DETAIL else {"abridged": f"{text[:_MAX_STRING]}…"}
 
 
 class Log:
@@ -102,6 +110,7 @@ class Log:
         path: str | None = None,
         limit: int = 50,
         *,
+        offset: int = 0,
         session: str | None = None,
         type: str | None = None,
     ) -> list[wm.Json]:
@@ -109,9 +118,11 @@ class Log:
         wanted = {column: value for column, value in given.items() if value}
         condition = " AND ".join(f"{column} = ?" for column in wanted) or "true"
         rows = self._project.view(Decisions).rows(
-            f"SELECT decision FROM decisions WHERE {condition} ORDER BY time DESC LIMIT ?",
+            f"SELECT decision FROM decisions WHERE {condition}"
+            " ORDER BY time DESC, rowid DESC LIMIT ? OFFSET ?",
             *wanted.values(),
             limit,
+            offset,
         )
         return [json.loads(row[0]) for row in rows]
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
-from itertools import accumulate
 from typing import Any
 
 import wm
+from wm.kit.paging import check_page, page
 from wm_plugins.features.decisions.log import DECISIONS, MADE, DecisionType, Log
 
 _MAX_DECISIONS = 500
-_MAX_CHARACTERS = 40_000
 
 
 def record_decision(
@@ -45,12 +43,13 @@ def get_decision_log(
     file_path: str | None = None,
     decision_type: DecisionType | None = None,
     limit: int = 50,
+    offset: int = 0,
 ) -> wm.Json:
     """See what the user approved, rejected and corrected before, newest first."""
-    if limit < 1:
-        raise wm.WmError("The limit is at least 1.")
+    check_page(limit, offset)
     path, limit = file_path and project.relative(file_path), min(limit, _MAX_DECISIONS)
-    found = Log(project).decisions(path, limit + 1, session=session_id, type=decision_type)
-    sizes = accumulate(len(json.dumps(decision)) for decision in found[:limit])
-    kept = found[: max(1, sum(size <= _MAX_CHARACTERS for size in sizes))]
-    return {"decisions": kept, "count": len(kept), "truncated": len(kept) < len(found)}
+    rest = Log(project).decisions(
+        path, limit + 1, offset=offset, session=session_id, type=decision_type
+    )
+    kept, more = page(rest, limit, offset)
+    return {"decisions": kept, "count": len(kept), **more}

@@ -10,6 +10,7 @@ from typing import Literal
 
 import wm
 from wm.kit import FactBook
+from wm.kit.paging import check_page, page
 from wm.kit.times import days_since, utc_now
 from wm_plugins.features.health.claims import Claim, claim_of, clash
 
@@ -56,17 +57,19 @@ def fact_book(project: wm.Project) -> FactBook:
     return book
 
 
-def find_contradictions(project: wm.Project, query: str | None = None, limit: int = 20) -> wm.Json:
+def find_contradictions(
+    project: wm.Project, query: str | None = None, limit: int = 20, offset: int = 0
+) -> wm.Json:
     """Find pairs of current facts that cannot both be true."""
-    if limit < 1:
-        raise wm.WmError("The limit is at least 1.")
+    check_page(limit, offset)
     book = fact_book(project)
     pairs = list(clashing(book.current_facts()))
     if query and query.strip():
         matching = {fact["id"] for fact in book.search_facts(query, _MAX_MATCHES)}
         pairs = [pair for pair in pairs if matching & {pair[0]["id"], pair[1]["id"]}]
-    shown = [describe(*pair) for pair in pairs[: min(limit, _MAX_PAIRS)]]
-    return {"query": query, "contradictions": shown, "count": len(shown), "total": len(pairs)}
+    shown, more = page((describe(*x) for x in pairs[offset:]), min(limit, _MAX_PAIRS), offset)
+    counts = {"count": len(shown), "total": len(pairs)}
+    return {"query": query, "contradictions": shown, **counts, **more}
 
 
 def contradicting(project: wm.Project, fact: wm.Json) -> list[wm.Json]:
@@ -81,7 +84,7 @@ def clashing(facts: Sequence[wm.Json]) -> Iterator[Pair]:
     """The older fact, the newer one and the reason. What wm derives are events, and never clash."""
     stated = sorted((x for x in facts if x["author"] != "wm"), key=lambda x: x["created_at"])
     claims = {n: claim for n, x in enumerate(stated) if (claim := claim_of(x["fact_text"]))}
-    for first, second in sorted(_alike(claims), key=lambda pair: -pair[1]):
+    for first, second in sorted(_alike(claims), key=lambda pair: (-pair[1], pair[0])):
         a, b = stated[first], stated[second]
         reason = clash(claims[first], claims[second])
         if reason and not _are_about_other_code(a, b, claims[first]):

@@ -11,10 +11,12 @@ from typing import Annotated, Any
 
 import wm
 from wm.kit import FactBook, Fix, History, words_in
+from wm.kit.paging import check_page, page
 
 _MAX_BUGS = 20
 _MAX_REGIONS = 10
 _MAX_NOTES = 3
+_MAX_WARNING = 200
 _SECONDS_FOR_NOTES = 0.5
 _RISK_PER_BUG, _MAX_RISK = 0.3, 0.9
 
@@ -28,23 +30,24 @@ def get_related_bugs(
     """List the past fixes in a file and the lines that hold them today, before you rework it."""
     from wm_plugins.features.regressions.book import fixes_in
 
-    if offset < 0:
-        raise wm.WmError("`offset` counts bugs to skip, so it cannot be negative.")
+    check_page(_MAX_BUGS, offset)
     path, words = project.relative(file_path), set(words_in(change_description))
     fixes = [*fixes_in(project, path), *_told_fixes(project, path)]
     fixes.sort(key=lambda x: (x.is_minor, -len(words.intersection(words_in(x.description)))))
     history = project.service(History)
-    warnings = [f"{_place(fix)} holds {_source(fix)}: {fix.description}" for fix in fixes[:3]]
+    warnings = [
+        f"{_place(fix)} holds {_source(fix)}: {fix.description[:_MAX_WARNING]}" for fix in fixes[:3]
+    ]
     if not (project.root / path).is_file():
         warnings.append(f"There is no file {path}.")
     warnings += history.limits() if history else ["The history plugin is off, so git is not read."]
-    end = offset + _MAX_BUGS
+    bugs, more = page(map(as_bug, fixes[offset:]), _MAX_BUGS, offset)
     weight = sum(1 / 3 if fix.is_minor else 1 for fix in fixes)
     return {
         "file_path": path,
-        "bugs": [as_bug(fix) for fix in fixes[offset:end]],
+        "bugs": bugs,
         "bugs_total": len(fixes),
-        "next_offset": end if end < len(fixes) else None,
+        **more,
         "risk_score": round(min(_RISK_PER_BUG * weight, _MAX_RISK), 2),
         "warnings": warnings,
     }
