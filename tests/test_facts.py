@@ -7,6 +7,7 @@ import pytest
 
 import wm
 from wm.kit import Fact, FactBook
+from wm.kit.callers import caller, follow_commands
 from wm.testing import Scratch
 
 USERS = "class User:\n    def findByEmail(self):\n        return None\n"
@@ -182,3 +183,39 @@ def test_the_commands_store_and_list(project, book):
     assert "Tied to app/users.py" in said
     assert "Lookups are slow" in project.run("facts", "lookup").stdout
     assert project.query("are lookups slow")["facts"][0]["fact_text"] == "Lookups are slow"
+
+
+def test_what_an_agent_remembers_through_its_shell_is_not_the_users_word(project):
+    def stated(text):
+        fact = project.report("remember", text)
+        return fact["author"], fact["is_users"], fact["session_id"], fact["stated_confidence"]
+
+    def happen(step, **fields):
+        opened = project.open()
+        event = wm.AgentEvent(step, "one", "claude", project.root, tool_use="call", **fields)
+        opened.plugins.collect(wm.hookspecs.wm_agent_event, project=opened, event=event)
+
+    happen("before_command", text="sh notes.sh")
+    assert stated("From a script") == ("agent", False, "one", 0.8)
+    happen("after_command", result=wm.CommandResult("", 0))
+    assert stated("Typed") == ("human", True, None, 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "ending", "author"),
+    [
+        ("cd app && uv run wm remember 'It is so'", None, "agent"),
+        ("wm remember 'It is so' &", "after_command", "agent"),
+        ("wm remember 'It is so'", "turn_end", "human"),
+        ("pytest tests/test_wm.py", None, "human"),
+    ],
+)
+def test_who_is_at_a_terminal(project, monkeypatch, line, ending, author):
+    opened = project.open()
+    event = wm.AgentEvent("before_command", "one", "claude", project.root, text=line)
+    follow_commands(opened, event)
+    if ending:
+        unfinished = wm.CommandResult("", is_whole=False)
+        follow_commands(opened, event._replace(step=ending, result=unfinished))
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    assert caller(opened).author == author

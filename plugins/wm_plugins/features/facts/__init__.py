@@ -43,6 +43,15 @@ def wm_commands() -> Iterable[click.Command]:
 
 
 @wm.hookimpl
+def wm_agent_event(project: wm.Project, event: wm.AgentEvent) -> Iterable[wm.Reply]:
+    if event.step not in ("before_edit", "after_edit", "after_read"):
+        from wm.kit.callers import follow_commands
+
+        follow_commands(project, event)
+    return ()
+
+
+@wm.hookimpl
 def wm_context(project: wm.Project, path: str | None) -> Iterable[wm.Note]:
     from wm_plugins.features.facts.book import Book
 

@@ -12,16 +12,17 @@ import click
 import wm
 from wm.cli import command, emit, json_option, table
 from wm.kit import Fact
+from wm.kit.callers import caller
 from wm_plugins.features.facts.book import Book
 from wm_plugins.features.facts.explaining import CHECKED_KINDS, explain
 from wm_plugins.features.facts.forgetting import origin_of, plan_erasure
-from wm_plugins.features.facts.remembering import end_of, store
+from wm_plugins.features.facts.remembering import AGENTS_CONFIDENCE, end_of, store
 
 
 @command(section="Memory")
 @click.argument("text", nargs=-1, required=True)
 @click.option("--about", multiple=True, metavar="NAME", help="A file or symbol; can be repeated.")
-@click.option("--confidence", type=float, default=1.0, help="From 0 to 1.")
+@click.option("--confidence", type=float, help="From 0 to 1; by default 1, or 0.8 from an agent.")
 @click.option("--evidence", metavar="PATH:LINE", help="Where it can be seen.")
 @click.option("--valid-at", "--since", metavar="DATE", help="When it began to hold.")
 @click.option("--invalid-at", "--until", metavar="DATE", help="When it stops holding.")
@@ -32,7 +33,7 @@ def remember(
     project: wm.Project,
     text: tuple[str, ...],
     about: tuple[str, ...],
-    confidence: float,
+    confidence: float | None,
     evidence: str | None,
     valid_at: str | None,
     invalid_at: str | None,
@@ -42,9 +43,14 @@ def remember(
 ) -> None:
     """Store a fact about this project."""
     names, until = tuple(map(_from_here, about)), end_of(invalid_at, ttl)
+    by = caller(project)
+    if confidence is None:
+        confidence = 1.0 if by.author == "human" else AGENTS_CONFIDENCE
     fact = Fact(_words(text), names, confidence, "session", evidence, valid_at, until)
-    stored = store(project, fact, "human", None, replaces)
+    stored = store(project, fact, by, replaces)
     lines = [f"{'Confirmed' if stored['merged'] else 'Remembered'} {stored['id']}."]
+    if by.author == "agent":
+        lines.append("It counts as an agent's word, since an agent's command is running.")
     if stored["files"]:
         lines.append(f"Tied to {', '.join(stored['files'])}.")
     elif about:

@@ -6,10 +6,12 @@ from typing import Annotated, Literal
 
 import wm
 from wm.kit import Fact
+from wm.kit.callers import Caller
 from wm.kit.services.facts import Contradictions
 from wm.kit.times import utc_now
 from wm_plugins.features.facts.book import Book
 
+AGENTS_CONFIDENCE = 0.8
 _MAX_RIVALS = 5
 _MAX_TTL_DAYS = 36_500
 
@@ -20,7 +22,7 @@ def remember(
     project: wm.Project,
     text: str,
     about: Annotated[list[str] | None, "Files or symbols."] = None,
-    confidence: float = 0.8,
+    confidence: float = AGENTS_CONFIDENCE,
     evidence_type: Annotated[EvidenceType, "user_correction if the user said it."] = "session",
     evidence_path: str | None = None,
     valid_at: str | None = None,
@@ -32,7 +34,7 @@ def remember(
     """Store a lasting fact about this project. query_fact finds it in later sessions."""
     until = end_of(invalid_at, ttl_days)
     fact = Fact(text, tuple(about or ()), confidence, evidence_type, evidence_path, valid_at, until)
-    return store(project, fact, "agent", session_id, replaces)
+    return store(project, fact, Caller("agent", session_id), replaces)
 
 
 def end_of(invalid_at: str | None, ttl_days: float | None) -> str | None:
@@ -45,11 +47,9 @@ def end_of(invalid_at: str | None, ttl_days: float | None) -> str | None:
     return utc_now(ttl_days)
 
 
-def store(
-    project: wm.Project, fact: Fact, author: wm.Author, session: str | None, replaces: str | None
-) -> wm.Json:
+def store(project: wm.Project, fact: Fact, by: Caller, replaces: str | None) -> wm.Json:
     book = Book(project)
-    stored = book.fact(book.remember(fact, author=author, session=session, replaces=replaces))
+    stored = book.fact(book.remember(fact, **by._asdict(), replaces=replaces))
     is_merged = stored["created_at"] != stored["last_confirmed_at"]
     finder = project.service(Contradictions)
     rivals = finder.contradicting(stored)[:_MAX_RIVALS] if finder else []

@@ -10,6 +10,7 @@ import click
 
 import wm
 from wm.cli import command, emit, json_option, table
+from wm.kit.callers import caller
 from wm_plugins.features.health import contradictions
 from wm_plugins.features.health.decay import aged, decay
 from wm_plugins.features.health.report import MAX_LISTED, get_health_report
@@ -38,7 +39,7 @@ def resolve(
     project: wm.Project, fact_a: str, fact_b: str, strategy: str, notes: str | None, as_json: bool
 ) -> None:
     """End the weaker of two facts that contradict each other."""
-    done = contradictions.resolve(project, fact_a, fact_b, strategy, notes, "human")
+    done = contradictions.resolve(project, fact_a, fact_b, strategy, notes, caller(project).author)
     if done["winner_id"]:
         line = f"Kept {done['winner_id']} and ended {done['loser_id']} ({done['strategy']})."
     else:

@@ -15,6 +15,8 @@ from wm.cli import command, emit, group, json_option, table
 @json_option
 def import_reports(project: wm.Project, reports: tuple[Path, ...], as_json: bool) -> None:
     """Record JUnit XML reports, or folders of them, as one run on the code as it is now."""
+    from wm.kit.callers import caller
+
     from . import junit
     from .recording import record
     from .runs import FROM_REPORT, Run
@@ -25,7 +27,7 @@ def import_reports(project: wm.Project, reports: tuple[Path, ...], as_json: bool
         raise wm.WmError("Nothing was imported: the reports hold no test that ran.")
     # Times and durations tell a second run from a second import of the first.
     key = wm.content_id(outcomes, [element.attrib for root in roots for element in root.iter()])
-    results = record(project, Run(FROM_REPORT, outcomes), author="human", key=key)
+    results = record(project, Run(FROM_REPORT, outcomes), **caller(project)._asdict(), key=key)
     if results is None:
         emit(as_json, {"imported": 0, "failed": 0, "flips": 0}, ["This run was imported before."])
         return

@@ -11,6 +11,7 @@ import click
 import wm
 from wm.cli import command, emit, group, json_option, table
 from wm.kit import History
+from wm.kit.callers import caller
 from wm.kit.repository import commit_named, stored_texts
 from wm_plugins.features.regressions import ledger
 from wm_plugins.features.regressions.bugs import as_bug
@@ -75,9 +76,8 @@ def record_fix(
         raise wm.WmError(f"{revision or 'HEAD'} is not a commit; a fix is recorded against one.")
     names = [_file(project, path) for path in paths]
     changes = _committed(project, commit, names) if revision else _uncommitted(project, names)
-    id = record(
-        project, changes, description, author="human", test=test, commit=revision and commit
-    )
+    by = caller(project)._asdict()
+    id = record(project, changes, description, test=test, commit=revision and commit, **by)
     if id is None:
         where = "in that commit" if revision else "since the last commit (see --commit)"
         raise wm.WmError(
