@@ -50,15 +50,16 @@ class Copy:
             "CLAUDE_PROJECT_DIR": str(self.root),
             **QUIET,
         }
+        self.run("git", "update-index", "-q", "--refresh")  # or git rereads each copied file
 
-    def run(self, *command, stdin=b""):
+    def run(self, *command, stdin=b"", ok=(0,)):
         """Seconds taken, and the output."""
         started = time.perf_counter()
         done = subprocess.run(
             command, cwd=self.root, env=self.environment, input=stdin, capture_output=True
         )
         seconds = time.perf_counter() - started
-        assert done.returncode == 0, done.stderr
+        assert done.returncode in ok, done.stderr
         return seconds, done
 
     def peak_memory(self, *command):

@@ -62,6 +62,28 @@ def test_a_shell_edit_is_held(app, command):
     assert "has no `persist`" in held(app)
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat app/users.py | grep -c 'a > b'; cat new.txt > app/main.py",
+        "ls # it's\ncp new.txt app/main.py # that's all",
+        'echo "$(cp new.txt app/main.py)"',
+    ],
+)
+def test_a_shell_edit_among_commands_that_only_read_is_held(app, command):
+    app.write("new.txt", INVENTED)
+    shell(app, command)
+    assert "has no `persist`" in held(app)
+
+
+def test_what_the_user_saves_during_a_command_that_only_reads_is_not_the_agents(app):
+    given = {"command": "cd app && grep -rn 'a|b' . 2>/dev/null | head"}
+    app.hook("PreToolUse", tool_name="Bash", tool_input=given)
+    app.write("app/main.py", INVENTED)
+    app.hook("PostToolUse", tool_name="Bash", tool_input=given)
+    assert held(app) == ""
+
+
 def test_a_shell_edit_is_held_without_git(tmp_path):
     project = Scratch(tmp_path / "plain", git=False)
     project.write_all({"app/users.py": USERS, "app/main.py": MAIN})

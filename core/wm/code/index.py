@@ -44,19 +44,26 @@ class Index:
         self._store = Store(file, self.root)
         self._refreshing = threading.RLock()
         self._memos: dict[str, tuple[str, Any]] = {}
+        self._state = 0
+        """Differs whenever a refresh finds other files than the one before."""
+        self._names_at = lru_cache(1)(lambda state: self._stored(self._store.defined_names))
         self._source_at = lru_cache(_SOURCES_IN_MEMORY)(self._read_source)
         self.source_from = lru_cache(_TEXTS_IN_MEMORY)(self._source_from)
 
-    def refresh(self, *, force: bool = False) -> Refresh:
-        """Bring the stored index up to date. Work that is cut short by a deadline is kept."""
+    def refresh(self, files: list[str] | None = None, *, force: bool = False) -> Refresh:
+        """Bring the stored index up to date. Work that is cut short by a deadline is kept.
+
+        `files` is `all_files`, for a caller that has just listed them.
+        """
+        files = self.all_files() if files is None else files
         wait = min(max(current_operation().time_left(), 0), threading.TIMEOUT_MAX)
         if not self._refreshing.acquire(timeout=wait):
             raise OutOfTime("ran out of time while the index was being built")
         try:
-            return self._refresh(force)
+            return self._refresh(files, force)
         except Damaged:
             self._store.discard()
-            return self._refresh(force)
+            return self._refresh(files, force)
         finally:
             self._refreshing.release()
 
@@ -68,8 +75,9 @@ class Index:
         """Every file of the checkout, source or not."""
         return list_files(self._location, self._languages)
 
-    def defined_names(self) -> set[str]:
-        return self._stored(self._store.defined_names)
+    def defined_names(self) -> frozenset[str]:
+        """As of the last refresh."""
+        return self._names_at(self._state)
 
     def counts(self) -> tuple[int, int]:
         """Files and symbols."""
@@ -111,17 +119,16 @@ class Index:
             self.refresh()
             return read()
 
-    def _refresh(self, force: bool) -> Refresh:
+    def _refresh(self, files: list[str], force: bool) -> Refresh:
         operation = current_operation()
         known = self._store.stamps()
         versions = {language: packing.version_of(language) for language in self._languages.all}
-        paths, jobs = [], []
-        for path in self.all_files():
+        stamps, jobs = {}, []
+        for path in files:
             if language := self._languages.of(path):
                 file = f"{self.root}/{path}"
                 if file_stamp := stamp(file) or (os.path.islink(file) and "broken link"):
-                    paths.append(path)
-                    file_stamp = f"{file_stamp} {versions[language]}"
+                    stamps[path] = file_stamp = f"{file_stamp} {versions[language]}"
                     if known.pop(path, None) != file_stamp or force:
                         jobs.append(Job(path, language, file_stamp))
         parsed = symbols = references = done = 0
@@ -139,7 +146,8 @@ class Index:
                     operation.check_time()
         if jobs or known:
             self._store.forget(known)
-        return Refresh(paths, parsed, symbols, references)
+        self._state = hash(tuple(stamps.items()))
+        return Refresh(list(stamps), parsed, symbols, references)
 
     def _read_source(self, file: str, file_stamp: str) -> Source:
         language = self._language_of(file)

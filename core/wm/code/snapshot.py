@@ -27,6 +27,7 @@ class _Disk:
     def __init__(self) -> None:
         self.sources: dict[str, Source | None] = {}
         self.folders: dict[str, dict[str, bool]] = {}
+        self.files: list[str] | None = None
         self.paths: list[str] | None = None
 
 
@@ -122,10 +123,16 @@ class Snapshot:
         """Whether any of these would be ignored, as build output is. They need not exist."""
         return bool(self.project.location.git_dir) and git_ignores(self.project.root, *files)
 
+    def all_files(self) -> list[str]:
+        """The path of every saved file, source or not. The first call walks the tree."""
+        if self._disk.files is None:
+            self._disk.files = self.project.index.all_files()
+        return self._disk.files
+
     def paths(self) -> list[str]:
         """Every source file of the project. The first call walks the tree."""
         if self._disk.paths is None:
-            self._disk.paths = self.project.index.refresh().paths
+            self._disk.paths = self.project.index.refresh(self.all_files()).paths
         if not self._texts:
             return self._disk.paths
         unsaved = {file.removeprefix(f"{self.root}/"): text for file, text in self._texts.items()}

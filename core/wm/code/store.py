@@ -100,12 +100,12 @@ class Store:
         )
         return sorted(os.fsdecode(path) for (path,) in rows)
 
-    def defined_names(self) -> set[str]:
+    def defined_names(self) -> frozenset[str]:
         rows = self._rows(
             "SELECT defines FROM files JOIN terms ON outline = terms.rowid WHERE checkout = ?",
             self._checkout,
         )
-        return set(" ".join(names for (names,) in rows).split())
+        return frozenset(" ".join(names for (names,) in rows).split())
 
     def counts(self) -> tuple[int, int]:
         """Files and symbols."""

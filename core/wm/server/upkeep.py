@@ -16,6 +16,8 @@ from wm.project import Project
 _FIRST_SECONDS = 2
 _EVERY_SECONDS = 60
 _LIMIT_SECONDS = 300
+# After each of its hundreds of system calls, a hook waits this long for a busy thread to yield.
+_THREAD_TURN_SECONDS = 0.0002
 
 
 @contextmanager
@@ -31,6 +33,7 @@ def keeping_up(get_project: Callable[[], Project]) -> Iterator[None]:
                 print(f"wm: no background work: {explain(error)}", file=sys.stderr)
             pause = _EVERY_SECONDS
 
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     threading.Thread(target=work, name="upkeep", daemon=True).start()
     try:
         yield

@@ -11,6 +11,7 @@ from pathlib import Path
 import wm
 from wm.kit import AgentChange
 from wm_plugins.features.guard.authorship import Authorship
+from wm_plugins.features.guard.reading_only import only_reads
 from wm_plugins.features.guard.scratchpad import KEPT_FOR_SECONDS, scratchpad
 from wm_plugins.features.guard.worktree import Worktree
 
@@ -37,6 +38,8 @@ class Edits:
 
 
 def follow(project: wm.Project, event: wm.AgentEvent) -> None:
+    if event.step.endswith("_command") and only_reads(event.text):
+        return
     with scratchpad(project) as db:
         worktree, authorship = Worktree(project, db), Authorship(project, db)
         if event.step == "before_command":

@@ -192,14 +192,15 @@ def _place(root: Hit) -> wm.Place | None:
 def _nowhere(code: wm.Snapshot, name: str, rest: list[str]) -> Verdict:
     index = code.project.index
     stems = {path.rpartition("/")[2].partition(".")[0] for path in code.paths()}
-    options = tuple(".".join([x, *rest]) for x in nearest(name, index.defined_names() | stems, 5))
+    names = nearest(name, [*nearest(name, index.defined_names(), 5), *stems], 5)
+    options = tuple(".".join([x, *rest]) for x in names)
     if next(_imports_of(code, name), None):
         return Verdict(None, f"`{name}` is imported from something that is not installed")
     if any(code.resolver(x.language).is_global(name, x) for x in _one_file_per_language(code)):
         return Verdict(None, f"`{name}` is built in, and its declarations are not installed")
     unread = (
         x
-        for x in index.all_files()
+        for x in code.all_files()
         if x.endswith(_CODE_SUFFIXES) and not code.project.languages.of(x)
     )
     damaged = (x.path for x in code.search(defines=name) if name in x.declarations.loose_words)

@@ -3,8 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import wm
+
+
+@wm.hookimpl
+def wm_upkeep(project: wm.Project) -> None:
+    from wm_plugins.features.references.warming import warm_up
+
+    with suppress(wm.OutOfTime, FileNotFoundError):  # the next round goes on from here
+        warm_up(project)
 
 
 @wm.hookimpl

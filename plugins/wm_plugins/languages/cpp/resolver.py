@@ -60,7 +60,7 @@ class CppResolver(ValueResolver):
             return True
         others = [
             x
-            for x in self.code.project.index.all_files()
+            for x in self.code.all_files()
             if not self.code.project.languages.of(x) or x.endswith(".py")
         ]
         if any(x.rpartition("/")[2].partition(".")[0] == stem for x in others):

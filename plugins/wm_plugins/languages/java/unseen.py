@@ -40,7 +40,7 @@ def may_supply_class(name: str, packages: Sequence[str], classpath: Classpath) -
     code = classpath.code
     if _MADE_BY_TOOLS.fullmatch(name) or _is_derived(name, packages, code):
         return True
-    files = code.project.index.all_files()
+    files = code.all_files()
     return (
         _is_in_other_language(name, files, code)
         or any(_is_from_schema(name, x, packages, code) for x in files if x.endswith(_SCHEMAS))
@@ -54,7 +54,7 @@ def may_supply_package(package: str, classpath: Classpath) -> bool:
     if has_generator(classpath) or re.search(r"\b(gen|generated|protos?|shaded)\b", package):
         return True
     suffixes = (*OTHER_LANGUAGES, *_SCHEMAS, *_TEMPLATES)
-    others = (x for x in code.project.index.all_files() if x.endswith(suffixes))
+    others = (x for x in code.all_files() if x.endswith(suffixes))
     return any(package in (code.text(code.file(path)) or "") for path in others)
 
 
@@ -63,7 +63,7 @@ def may_supply_member(name: str, classpath: Classpath) -> bool:
     build = classpath.build.text
     if "aspectj" not in build:
         return "manifold" in build
-    aspects = [x for x in classpath.code.project.index.all_files() if x.endswith(".aj")]
+    aspects = [x for x in classpath.code.all_files() if x.endswith(".aj")]
     return any(mentions(classpath.code, name, aspects))
 
 
