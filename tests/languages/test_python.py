@@ -92,6 +92,10 @@ def test_an_invented_name_is_reported(app, code):
         "x = User('a')\nx = Point(1)\nx.x",
         "class A:\n    @property\n    def a(self) -> int: ...\n    @a.setter\n    def a(self, v): ...",
         "import os, re\nos.path.join('a'); os.sys; re._compile",
+        "import os\nos.path.os.getcwd()",
+        "class A:\n    def f(self): self.form()\ndef make(x): return type('B', (A,), {'form': x})",
+        "class A:\n    @classmethod\n    def new(cls):\n        x = A()\n        x.__class__ = cls\n        return x\n"
+        "class B(A):\n    def f(self): self.new().f()",
         "from app._version import version",
         "from app import generated",
         "def f(a, b=[c for c in 'x']):\n    match a:\n        case [g]: g()",

@@ -5,10 +5,11 @@ Every answer is yes, no or unknown, and "no" needs the whole type or module to h
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, ClassVar, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, ClassVar, TypeVar
 
 from wm.code.language import Language
+from wm.code.memo import Memo
 from wm.code.outline import FORWARDING_KINDS, FUNCTION_KINDS, TYPE_KINDS, Expr, Op, Use
 from wm.code.snapshot import Snapshot
 from wm.code.source import Source, Symbol
@@ -26,16 +27,13 @@ from wm.code.values import (
 )
 
 T = TypeVar("T")
-_UNASKED: Any = object()
-_MAX_DEPTH = 48
-_NO_DEPTH = 1 << 30
 _MAX_ALTERNATIVES = 24
 _NOTHING = (Op.NOTHING,)
 _FINAL_KINDS = TYPE_KINDS | FUNCTION_KINDS | {"namespace"}
 _SELF_KINDS = TYPE_KINDS | {"extension"}
 
 
-class Evaluator:
+class Evaluator(Memo):
     """The methods under "Lookup rules" are those that a language is expected to override."""
 
     members_are_in_scope: ClassVar[bool] = False
@@ -44,13 +42,9 @@ class Evaluator:
     """Whether a method leaves those of the same name in its bases visible."""
 
     def __init__(self, code: Snapshot, language: Language) -> None:
+        super().__init__()
         self.code = code
         self.language = language
-        self._known: dict[Hashable, Any] = {}
-        self._depth = 0
-        self._assumed: dict[Hashable, int] = {}
-        """Answers that hold only while a question at some depth is still open; see `once`."""
-        self._rests_on = _NO_DEPTH
 
     # Lookup rules
 
@@ -394,41 +388,3 @@ class Evaluator:
                 return UNKNOWN
             union = tuple(dict.fromkeys(union + values)) if union else values
         return union if len(union) <= _MAX_ALTERNATIVES else UNKNOWN
-
-    def once(self, key: Hashable, compute: Callable[[], T], circular: Any = UNKNOWN) -> T:
-        """Compute once per snapshot. A question that leads back to itself gets `circular`.
-
-        A `Missing` for `circular` suits a search through wildcards. What is concluded from that
-        assumption is kept only until the question that made it is answered.
-        """
-        known = self._known
-        result: T = known.get(key, _UNASKED)
-        if result is not _UNASKED:
-            if self._assumed and key in self._assumed:
-                self._rests_on = min(self._rests_on, self._assumed[key])
-            return result
-        if self._depth > _MAX_DEPTH and isinstance(circular, tuple):
-            return cast(T, UNKNOWN if isinstance(circular, Missing) else circular)
-        known[key], depth, outer = circular, self._depth, self._rests_on
-        if isinstance(circular, Missing):
-            self._assumed[key] = depth
-        self._depth, self._rests_on = depth + 1, _NO_DEPTH
-        try:
-            result = known[key] = compute()
-        except BaseException:
-            del known[key]
-            raise
-        finally:
-            rests_on = self._rests_on
-            self._depth, self._rests_on = depth, min(outer, rests_on) if rests_on < depth else outer
-            if self._assumed:
-                self._settle(key, depth, rests_on)
-        return result
-
-    def _settle(self, key: Hashable, depth: int, rests_on: int) -> None:
-        if rests_on < depth:
-            self._assumed[key] = rests_on
-        elif self._assumed.pop(key, None) is not None and rests_on == depth:
-            for provisional in [x for x, since in self._assumed.items() if since >= depth]:
-                del self._assumed[provisional]
-                self._known.pop(provisional, None)

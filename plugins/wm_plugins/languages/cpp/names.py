@@ -25,7 +25,7 @@ class NameResolver(wm.Resolver):
         self._units: dict[wm.Source, Unit] = {}
         self.unit = self._questions = Unit(code, language, f"{code.root}/")
         """Outside of `within`, this is a unit that grows by whatever is asked about."""
-        self._known = self.unit.answers
+        self.answers = self.unit.answers
 
     def unit_of(self, source: wm.Source) -> Unit:
         unit = self._units.get(source)
@@ -39,11 +39,11 @@ class NameResolver(wm.Resolver):
     def within(self, source: wm.Source) -> Iterator[Unit]:
         """Judge names as the compiler would while it compiles this file."""
         unit = self.unit_of(source)
-        outer, self.unit, self._known = self.unit, unit, unit.answers
+        outer, self.unit, self.answers = self.unit, unit, unit.answers
         try:
             yield unit
         finally:
-            self.unit, self._known = outer, outer.answers
+            self.unit, self.answers = outer, outer.answers
 
     @property
     def is_question(self) -> bool:
@@ -51,9 +51,9 @@ class NameResolver(wm.Resolver):
 
     @property
     def macros(self) -> Macros:
-        if Macros not in self._known:
-            self._known[Macros] = Macros(self.unit)
-        macros: Macros = self._known[Macros]
+        if Macros not in self.answers:
+            self.answers[Macros] = Macros(self.unit)
+        macros: Macros = self.answers[Macros]
         return macros
 
     def fits(self, symbol: wm.Symbol, use: wm.Use) -> bool:

@@ -111,7 +111,7 @@ class ValueResolver(ClassResolver):
         return (Module(""),) if expr[0] == GLOBAL else UNKNOWN
 
     def apply(self, generic: wm.Thing, arguments: Sequence[wm.Expr], at: Place) -> wm.Values:
-        if self._depth > _MAX_TEMPLATE_DEPTH or isinstance(generic, Module):
+        if self.open_questions > _MAX_TEMPLATE_DEPTH or isinstance(generic, Module):
             return UNKNOWN
         if isinstance(generic, Container):
             items = [self.evaluate(argument, at, "type") for argument in arguments]

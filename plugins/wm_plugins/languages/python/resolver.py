@@ -25,6 +25,7 @@ _MADE_BY_AN_ORM = re.compile(r"get_\w+_display|get_(?:next|previous)_by_\w+|[gs]
 _TEMPLATE = re.compile(r"""(?:["'](\w*)(?:%s|\{[^{}]*\}|["'] \+ \w+(?: \+ ["'])?)|\+ ["'])(\w*)""")
 _SELDOM_SUBCLASSED = {"str", "bytes", "int", "float", "bool", "list", "set", "frozenset"}
 _ABSTRACT_MODULES = {"builtins", "typing", "io", "_io", "os"}
+_MAKES_A_CLASS = re.compile(r"\btype\([^,()]+,\s*[\w(]")
 _MIXIN = re.compile(r"Mix[Ii]n")
 
 
@@ -93,7 +94,7 @@ class PythonResolver(KeywordResolver):
             return None
         if reference and self._may_be_mixed_in(reference, at):
             return None
-        confirmed = super().confirm(missing, reference, at)
+        confirmed = super().confirm(_allowing_for_recasts(missing), reference, at)
         if confirmed is None or reference is None:
             return confirmed
         is_call = reference.use == "call"
@@ -101,10 +102,10 @@ class PythonResolver(KeywordResolver):
         traits = (x.definition.traits for owner in owners for x in self._shapers(owner))
         if not is_call and any("patches instances" in each for each in traits):
             return None
-        classes = {owner.symbol.source for owner in owners}
+        texts = (self.code.text(file) or "" for file in {x.symbol.source.file for x in owners})
         quoted = re.compile(rf"[\"']{re.escape(name)}[\"']\s*:")
         # As in `type(name, bases, {"limit": 3})`.
-        if not is_call and any(quoted.search(self.code.text(x.file) or "") for x in classes):
+        if any(quoted.search(x) and (not is_call or _MAKES_A_CLASS.search(x)) for x in texts):
             return None
         return self._allowing_for_subclasses(confirmed, is_call)
 
@@ -166,7 +167,7 @@ class PythonResolver(KeywordResolver):
         None if that code is too dynamic to tell, although it never mentions the name.
         """
         types = [x.symbol for x in self.lineage(owner) if x] if isinstance(owner, Value) else []
-        sources = {x.source for x in types if x.name != "object"} if types else wm.sources_of(owner)
+        sources = {x.source for x in types if x.name != "object"} if types else self._parts(owner)
         verdict: bool | None = False
         for stub in (x for x in sources if x.is_dependency and x.file.endswith(".pyi")):
             if name.startswith("_"):
@@ -185,6 +186,14 @@ class PythonResolver(KeywordResolver):
                     return True
                 verdict = None
         return verdict
+
+    def _parts(self, module: Thing) -> Iterator[Source]:
+        """A module's files, and those that it takes every name from, as `os.path` does."""
+        for source in wm.sources_of(module):
+            yield source
+            for wildcard in source.declared(0, "*"):
+                brought = self.evaluate(wildcard.definition.value, Place(source))
+                yield from (x for each in brought for x in wm.sources_of(each))
 
     def _is_set_by_its_package(self, name: str, owner: Thing) -> bool:
         """As in `pkg.version = ...` or `Frame.plot = ...`, from another file of a dependency."""
@@ -227,3 +236,17 @@ class PythonResolver(KeywordResolver):
             x for source in filter(None, map(self.code.source, files)) for x in source.symbols(name)
         )
         return any(x.parent and self.descends(Value(x.parent), type) for x in members)
+
+
+def _allowing_for_recasts(missing: Missing) -> Missing:
+    """A class whose file says `obj.__class__ = cls` makes objects of its subclasses too."""
+
+    def is_recast(owner: Value) -> bool:
+        references = owner.symbol.source.references
+        return any(x.name == "__class__" and x.use == "store" for x in references)
+
+    owners = (
+        x._replace(is_exact=False) if isinstance(x, Value) and is_recast(x) else x
+        for x in missing.owners
+    )
+    return missing._replace(owners=tuple(owners))
