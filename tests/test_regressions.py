@@ -82,6 +82,8 @@ HARMLESS = {
     "parameter gone": UNCHECKED.replace("user, limit", "name, limit").replace(
         "user.name.strip", "name.strip"
     ),
+    "checked by a helper": FIXED.replace(CHECK, "    turn_away_guests(user)\n"),
+    "made a method": UNCHECKED.replace("user", "self"),
     "flipped": FIXED.replace("len(name) >= limit", "limit <= len(name)"),
 }
 
@@ -93,6 +95,60 @@ def test_undoing_is_denied_in_any_disguise(fixed):
 
 def test_ordinary_refactors_pass(fixed):
     assert [name for name, text in HARMLESS.items() if regressions(fixed, text)] == []
+
+
+def test_new_code_that_may_do_a_fixs_work_gets_a_note_and_no_denial(project):
+    code = """\
+export function total(order: Order, rates: Rates, cache: Cache): number {
+  const rate = rates.current(order.day%s);
+  let sum = 0;
+%s  for (const item of order.items) {
+    sum += item.price * rate;
+  }
+  return Math.round(sum);
+}
+"""
+    check = "  if (!order.items) return 0;\n"
+    for parts, message in ((("", ""), "Start"), ((", UTC", check), "Fix totals")):
+        project.write("a.ts", code % parts)
+        project.commit(message)
+    unchecked, local = code % (", UTC", ""), code % ("", check)
+    doubtful = [
+        unchecked.replace("  const rate", "  Orders.parse(order);\n  const rate"),
+        unchecked.replace("  const rate", "  this.fill();\n  const rate"),
+        unchecked.replace("order: Order", "order: Required<Order>"),
+        local.replace("rates.current", "rates.inUtc"),
+    ]
+    plain = [
+        unchecked.replace("  let sum", "  console.log(describe(order));\n  let sum"),
+        unchecked.replace("  return", "  cache.keep(order, sum);\n  return"),
+        local.replace("Math.round(sum)", "Math.floor(sum)"),
+    ]
+    verdicts = [[x.denies for x in regressions(project, y, "a.ts")] for y in doubtful + plain]
+    assert verdicts == [[False]] * len(doubtful) + [[True]] * len(plain)
+    assert not regressions(
+        project, unchecked.replace("order.items", "toArray(order.items)"), "a.ts"
+    )
+
+
+def test_an_added_argument_stays_guarded_when_its_surroundings_change(project):
+    code = "def end(jar, name, flags):\n    jar.delete(name, %s)\n    %s\n"
+    for parts, message in (
+        (("path=ROOT, site=SITE", "return jar"), "Start"),
+        (("path=ROOT, site=SITE, private=True", "return jar"), "Fix a leak"),
+        (("path=ROOT, split=flags, site=SITE, private=True", "jar.vary()"), "Split cookies"),
+    ):
+        project.write("app.py", code % parts)
+        project.commit(message)
+    assert regressions(project, code % ("path=ROOT, split=flags, site=SITE", "jar.vary()"))
+
+
+def test_code_that_moves_between_other_functions_excuses_nothing(fixed):
+    others = "\n\ndef first(user):\n%s    start()\n\n\ndef second(user):\n%s    stop()\n"
+    step = "    assert user\n"
+    fixed.write("app.py", FIXED + others % (step, ""))
+    fixed.commit("Add steps")
+    assert regressions(fixed, UNCHECKED + others % ("", step))
 
 
 LANGUAGES = {
@@ -206,6 +262,7 @@ def test_a_fix_to_prose_or_tests_protects_nothing(project):
         ("Avoid a crash without a user", [True]),
         ("Greet nobody too\n\nFixes #12", [True]),
         ("Fix lint errors", [False]),
+        ("Fix ruff E501 in a template", [False]),
         ("Add a prefix and fixed-width fixtures", []),
     ],
 )

@@ -29,8 +29,10 @@ _OTHER_WORK = re.compile(
 _OTHER_TYPE = re.compile(r"(?i)^(?:feat|docs?|tests?|chore|ci|build|style|refactor)(?:\(.*?\))?!?:")
 _OF_FORM = re.compile(
     r"(?i)\b(?:typos?|spelling|grammar|wording|(?:es|go|py)?lint\w*|flake8|pep ?8|mypy|pyright"
-    r"|clippy|codespell|typing|type (?:hint|annotation)s?|(?:compiler|build) warnings?)\b"
-    r"|\bfix\w*:? +(?:\S+ +)?(?:docs|docstrings?|comments?)\W*\d*\W*$"
+    r"|ruff|gofmt|go vet|staticcheck|line[- ]too[- ]long|clippy|codespell|typing"
+    r"|type (?:hint|annotation|coverage)s?|(?:compiler|build) warnings?)\b"
+    r"|\bfix\w*:? +(?:\S+ +)?(?:docs|docstrings?|comments?)(?: and (?:changelog|readme))?"
+    r"\W*\d*\W*$"
     r"|\bfix\w*:? +(?:code +)?(?:style|formatting|whitespace|indentation|warnings?)\W*\d*\W*$"
 )
 

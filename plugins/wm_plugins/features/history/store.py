@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from wm_plugins.features.history.reading import Record
 
 T = TypeVar("T")
-_SCHEMA = 6
+_SCHEMA = 7
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 

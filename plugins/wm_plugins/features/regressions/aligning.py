@@ -16,7 +16,7 @@ _ALIKE = 0.6
 def with_locals_of(model: Unit, unit: Unit) -> Unit:
     """The unit with its renamed locals called as they are in the model."""
     gone = set(filter(is_local, model.names - unit.names))
-    come = set(filter(is_local, unit.names - model.names))
+    come = set(filter(is_local, unit.names - model.names)) - {f"{LOCAL}self"}
     if not gone or not come:
         return unit
     old = [LOCAL if token in gone else token for token in model.tokens]

@@ -15,7 +15,7 @@ from wm.kit.services.history import Cue, FixRevision, Revision
 from wm_plugins.features.regressions import ledger
 from wm_plugins.features.regressions.guard import Guard, is_word
 
-_GUARDS_VERSION = "4"  # raise it when guards are made differently
+_GUARDS_VERSION = "5"  # raise it when guards are made differently
 
 
 class Entry(NamedTuple):

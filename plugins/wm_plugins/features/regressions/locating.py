@@ -11,6 +11,7 @@ from wm_plugins.features.regressions.units import File, Unit, shape_of, short_na
 # Tokens that must match, of the fix and around it: in its own unit, and in any other.
 _AT_HOME, _ELSEWHERE = 10, 18
 _SHORT = 4
+_NEIGHBOUR = 3
 
 
 class Matcher:
@@ -72,13 +73,26 @@ def locate(guard: Guard, unit: Unit, *, at_home: bool) -> Site | None:
     """`at_home` is for the unit that the fix was made in, where less proof is needed."""
     site = _best_site(guard, guard.new, unit)
     if site is None:
-        return None
+        return _in_changed_surroundings(guard, unit) if at_home else None
     whole = len(guard.left) + len(guard.new) + len(guard.right)
     needed = min(_AT_HOME, whole) if at_home else max(min(_ELSEWHERE, whole - 4), _AT_HOME)
     if len(guard.new) + site.context < needed:
-        return None
+        return _in_changed_surroundings(guard, unit) if at_home else None
     unfixed = _best_site(guard, guard.old, unit)
     return None if unfixed and unfixed.context > site.context + (not guard.new) * _SHORT else site
+
+
+def _in_changed_surroundings(guard: Guard, unit: Unit) -> Site | None:
+    """An argument or the like that the fix added, between the same neighbours and nowhere else."""
+    if guard.old or len(guard.new) < _NEIGHBOUR or not any(map(is_word, guard.new)):
+        return None
+    for left, right in ((_NEIGHBOUR, 1), (1, _NEIGHBOUR)):
+        pattern = [*guard.left[-left:], *guard.new, *guard.right[:right]]
+        places = occurrences(pattern, unit)
+        if len(places) == 1 and len(pattern) == len(guard.new) + left + right:
+            start = places[0] + left
+            return Site(unit, start, start + len(guard.new), left + right, {})
+    return None
 
 
 def _best_site(guard: Guard, middle: Sequence[str], unit: Unit) -> Site | None:

@@ -64,12 +64,16 @@ def _joined(parts: Sequence[Difference]) -> list[Difference]:
 
 
 def _at_line_start(part: Difference, fixed: Unit, broken: Unit) -> Difference:
-    """An insertion that begins like the code after it can be read in several ways."""
-    start, end, old_start, old_end = part
-    while old_start == old_end and start > 1 and old_start > 1:
-        if fixed.lines[start - 1] != fixed.lines[start]:
-            return Difference(start, end, old_start, old_end)
-        if not fixed.tokens[start - 1] == fixed.tokens[end - 1] == broken.tokens[old_start - 1]:
-            break
-        start, end, old_start, old_end = start - 1, end - 1, old_start - 1, old_end - 1
+    """An insertion that begins or ends like the code beside it can be read in several ways."""
+    if part.new_start != part.new_end:
+        return part
+    for step in (-1, 1):
+        start, end, old_at = part.start, part.end, part.new_start
+        while start > 1 and old_at > 1 and end < len(fixed.tokens) and old_at < len(broken.tokens):
+            if fixed.lines[start - 1] != fixed.lines[start]:
+                return Difference(start, end, old_at, old_at)
+            at = min(step, 0)
+            if not fixed.tokens[start + at] == fixed.tokens[end + at] == broken.tokens[old_at + at]:
+                break
+            start, end, old_at = start + step, end + step, old_at + step
     return part

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from wm_plugins.features.regressions.aligning import Pair
-from wm_plugins.features.regressions.guard import LITERAL, is_local
+from wm_plugins.features.regressions.guard import LITERAL, LOCAL, is_local
 from wm_plugins.features.regressions.locating import Site, occurrences
 from wm_plugins.features.regressions.undoing import MOSTLY, Undone
 from wm_plugins.features.regressions.units import Unit, shape_of, short_name
@@ -29,14 +29,13 @@ _CHECKING = re.compile(
     r"(?i)check|valid|ensure|require|assert|guard|verify|expect|must|safe|default|null|or_?else"
     r"|clamp|^m(?:ax|in)$"
 )
-_INERT = re.compile(
-    r"(?i)print|^log|^(?:debug|info|warn\w*|trace|error)f?$|^(?:str|int|float|len|list|number)$"
-)
-_ADJUSTMENTS = frozenset({"+", "-", "!", "not"})
+_LOGGING = re.compile(r"(?i)print|^log|^(?:debug|info|warn\w*|trace|error)f?$")
+_INERT = re.compile(rf"{_LOGGING.pattern}|^(?:str|int|float|len|list|number)$")
+ADJUSTMENTS = frozenset({"+", "-", "!", "not"})
 _ASSIGNMENT = re.compile(r"[-+*/|&?:]{0,2}=")
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     """A line of the new text that the old text did not have."""
 
     tokens: list[str]
@@ -51,6 +50,11 @@ class _Line(NamedTuple):
         return [name for name in called if name in self.written and not _INERT.search(name)]
 
     @property
+    def is_inert(self) -> bool:
+        """Such as a line that only logs."""
+        return any(_LOGGING.search(x) for x in self.tokens[:3] if not is_local(x))
+
+    @property
     def target(self) -> str | None:
         """The name that it newly assigns to."""
         pairs = pairwise(self.tokens[:3])
@@ -60,23 +64,22 @@ class _Line(NamedTuple):
 def is_replaced(case: Undone, cases: Collection[Undone], pairs: Collection[Pair]) -> bool:
     """`cases` are all that the change undoes of this fix, and `pairs` all that it changes."""
     site = case.site
-    added = Counter(site.tokens) - Counter(site.renamed.get(x, x) for x in case.guard.old)
-    lines = [line for pair in pairs for line in _new_lines(pair, case, cases)]
+    added = _added(case)
+    lines = list(_unmoved_lines(case, cases, pairs))
     if not added or not lines:
         return False
     written = Counter(token for line in lines for token in line.written)
     telling = {x for x in added if (is_name(x) and not is_local(x)) or x[0] == LITERAL}
     if telling and len(telling & written.keys()) >= MOSTLY * len(telling):
         return True
-    is_check = not PROTECTIONS.isdisjoint(added)
-    helpers = {short_name(x.after.name) for x in pairs if _is_helper(x, is_check)}
+    helpers = {short_name(x.after.name) for x in pairs if _is_helper(x, is_check(case))}
     if any(helpers.intersection(line.calls) for line in lines):
         return True
     subjects = subjects_of(site)
     about = [line for line in lines if subjects & values_in(line.tokens)]
     aliases = {line.target for line in about}
     about += [line for line in lines if aliases & (values_in(line.tokens) - {line.target})]
-    if is_check:
+    if is_check(case):
         return any(map(_wraps, lines)) or any(map(_checks, about))
     if any(
         line.target in subjects and line.offset is not None and line.offset <= 0 for line in about
@@ -86,19 +89,44 @@ def is_replaced(case: Undone, cases: Collection[Undone], pairs: Collection[Pair]
         return any(map(_checks, about))
     # An operator or a value is back, and what stands beside it may make up for that.
     beside = {token for line in about if line.offset == 0 for token in line.written}
-    return not _ADJUSTMENTS.isdisjoint(beside) or (bool(about) and not added - written)
+    return not ADJUSTMENTS.isdisjoint(beside) or (bool(about) and not added - written)
+
+
+def _unmoved_lines(
+    case: Undone, cases: Collection[Undone], pairs: Collection[Pair]
+) -> Iterator[Line]:
+    """Code that only goes from one other unit to another does nothing for the fix."""
+    others = [pair for pair in pairs if pair is not case.pair]
+    before = _spelled(token for pair in others for token in pair.before.tokens)
+    after = _spelled(token for pair in others for token in pair.after.tokens)
+    yield from new_lines(case.pair, case, cases)
+    for line in (line for pair in others for line in new_lines(pair, case, cases)):
+        if after.count(text := _spelled(line.tokens)) > before.count(text):
+            yield line
+
+
+def _spelled(tokens: Iterable[str]) -> str:
+    return "".join(f"<{token.removeprefix(LOCAL)}>" for token in tokens)
+
+
+def _added(case: Undone) -> Counter[str]:
+    return Counter(case.site.tokens) - Counter(case.site.renamed.get(x, x) for x in case.guard.old)
+
+
+def is_check(case: Undone) -> bool:
+    return not PROTECTIONS.isdisjoint(_added(case))
 
 
 def writes_anything(cases: Sequence[Undone], pairs: Collection[Pair]) -> bool:
     """Besides the old code that is put back."""
-    return any(any(_new_lines(pair, cases[0], cases)) for pair in pairs)
+    return any(any(new_lines(pair, cases[0], cases)) for pair in pairs)
 
 
 def rewrites_its_line(case: Undone, cases: Collection[Undone]) -> bool:
-    return any(line.offset == 0 for line in _new_lines(case.pair, case, cases))
+    return any(line.offset == 0 for line in new_lines(case.pair, case, cases))
 
 
-def _wraps(line: _Line) -> bool:
+def _wraps(line: Line) -> bool:
     """Such as a `try` around the code, or a call that checks the result before it."""
     if line.offset is None:
         return False
@@ -106,17 +134,17 @@ def _wraps(line: _Line) -> bool:
     return is_checking or not WRAPPERS.isdisjoint(line.written)
 
 
-def _checks(line: _Line) -> bool:
+def _checks(line: Line) -> bool:
     if not PROTECTIONS.isdisjoint(line.written) or any(map(_CHECKING.search, line.calls)):
         return True
-    return line.offset == 0 and bool(line.calls)
+    return line.offset in (-1, 0) and bool(line.calls)
 
 
 def _is_helper(pair: Pair, for_check: bool) -> bool:
     return pair.before.is_absent and not (for_check and CONDITIONS.isdisjoint(pair.after.names))
 
 
-def _new_lines(pair: Pair, case: Undone, cases: Collection[Undone]) -> Iterator[_Line]:
+def new_lines(pair: Pair, case: Undone, cases: Collection[Undone]) -> Iterator[Line]:
     after, is_own = pair.after, pair is case.pair
     fresh = {at for x in pair.differences for at in range(x.new_start, x.new_end)}
     if is_own:
@@ -127,7 +155,7 @@ def _new_lines(pair: Pair, case: Undone, cases: Collection[Undone]) -> Iterator[
         tokens = [after.tokens[at] for at in places]
         written = [after.tokens[at] for at in places if at in fresh]
         if written and _count(tokens, after) > _count(tokens, pair.before):
-            yield _Line(tokens, written, line - case.line if is_own else None)
+            yield Line(tokens, written, line - case.line if is_own else None)
 
 
 def _count(tokens: list[str], unit: Unit) -> int:

@@ -12,6 +12,7 @@ import wm
 from wm.kit.repository import commit_named, is_test, stored_texts
 from wm_plugins.features.regressions.aligning import Pair, changed_pairs
 from wm_plugins.features.regressions.catalogue import Catalogue, Entry
+from wm_plugins.features.regressions.doubting import is_in_doubt
 from wm_plugins.features.regressions.guard import Guard, is_local
 from wm_plugins.features.regressions.locating import find_in, is_home, locate
 from wm_plugins.features.regressions.replacing import (
@@ -53,10 +54,11 @@ class Review:
             standing = [case for case in cases if not self._has_moved(case, entry)]
         else:
             return
-        for case in sorted(standing, key=lambda x: x.site.start - x.site.end):
+        doubted = [x for x in standing if is_in_doubt(x, cases)]
+        for case in sorted(standing, key=lambda x: (x in doubted, x.site.start - x.site.end)):
             if case.guard.key not in self._reported and self._is_in_force(case, entry, change):
                 self._reported.update(x.guard.key for x in cases)
-                yield _finding(case, entry, before)
+                yield _finding(case, entry, before, is_doubted=case in doubted)
                 return
 
     def _cases(self, guard: Guard, entry: Entry, number: int) -> Iterator[Undone]:
@@ -174,22 +176,23 @@ def _modified(project: wm.Project, path: str) -> float:
     return math.inf  # deleted since the last commit
 
 
-def _finding(case: Undone, entry: Entry, before: File) -> wm.Finding:
+def _finding(case: Undone, entry: Entry, before: File, *, is_doubted: bool) -> wm.Finding:
     first, last = case.site.lines
     code = " ".join(wm.mask_text("\n".join(before.lines[first - 1 : last])).split())
     code = code if len(code) <= _QUOTED else f"{code[:_QUOTED]}…"
     where = f" in `{case.guard.unit}`" if case.guard.unit[:1] not in ("", "<") else ""
     test = f" Its test is {entry.test}." if entry.test else ""
     advice = f"Keep `{code}`" if case.guard.new else "Leave out the code that the fix removed"
-    is_sure = case.guard.is_essential and not entry.is_minor
+    advice += ", unless the new code does its work" if is_doubted else ""
+    is_sure = case.guard.is_essential and not entry.is_minor and not is_doubted
     return wm.Finding(
         source="regression",
         rule=f"regression:{entry.id}",
         severity="error" if is_sure else "warning",
         path=case.pair.path,
         line=case.line,
-        description=f'This undoes {entry.source} ("{entry.description}", {entry.time[:10]})'
-        f"{where}.{test}",
+        description=f"This {'may undo' if is_doubted else 'undoes'} {entry.source} "
+        f'("{entry.description}", {entry.time[:10]}){where}.{test}',
         suggestion=f"{advice}. To move a fix, add it in its new place first. If it is obsolete, "
         f"the user can run `wm fixes dismiss {entry.id}`.",
         denies=is_sure,
