@@ -106,6 +106,12 @@ def test_risk_rises_with_fixes_and_with_failures_after_edits(shop):
     assert risk("shop/api.py")["risk_score"] > calm["risk_score"]
 
 
+def test_a_private_name_is_found_without_its_underscore(shop):
+    shop.write("shop/tax.py", "def _add_tax(): ...\n\n\ndef _add(): ...\n")
+    answer = shop.tool("simulate_change", file_path="shop/tax.py", change_description="fix add_tax")
+    assert answer["symbols"] == ["_add_tax"]
+
+
 def test_the_blast_radius_follows_aliases_and_calls_and_narrows_to_named_symbols(shop):
     assert list(radius(shop, "shop/prices.py", "make total() round").items()) == [
         ("shop/cart.py", "calls"),

@@ -72,5 +72,5 @@ def list_tests(project: wm.Project, everything: bool, as_json: bool) -> None:
 
 
 tests = group(
-    "tests", "Show and import test outcomes.", import_reports, list_tests, section="Memory"
+    "tests", "Show and import test outcomes.", import_reports, list_tests, section="Predict"
 )

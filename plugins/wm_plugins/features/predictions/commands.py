@@ -28,7 +28,7 @@ def _show(as_json: bool, answer: wm.Json, lines: Sequence[str]) -> None:
     emit(as_json, answer, ["\n".join([*lines, answer["message"]]).strip()])
 
 
-@command(section="Guard")
+@command(section="Predict")
 @click.argument("path")
 @click.argument("description", nargs=-1)
 @json_option
@@ -57,7 +57,7 @@ def impact(project: wm.Project, path: str, description: tuple[str, ...], as_json
     _show(as_json, answer, lines)
 
 
-@command(section="Guard")
+@command(section="Predict")
 @click.argument("path")
 @json_option
 def risk(project: wm.Project, path: str, as_json: bool) -> None:
@@ -72,7 +72,7 @@ def risk(project: wm.Project, path: str, as_json: bool) -> None:
     _show(as_json, answer, [headline, *(f"- {reason}" for reason in answer["reasons"])])
 
 
-@command("co-edits", section="Guard")
+@command("co-edits", section="Predict")
 @click.argument("path")
 @click.option("--limit", type=click.IntRange(1), default=5, show_default=True)
 @json_option
@@ -85,7 +85,7 @@ def co_edits(project: wm.Project, path: str, limit: int, as_json: bool) -> None:
     _show(as_json, answer, _section(("FILE", "CHANCE", "WHY"), rows))
 
 
-@command("predict-tests", section="Guard")
+@command("predict-tests", section="Predict")
 @click.argument("paths", nargs=-1)
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True)
 @json_option

@@ -34,7 +34,8 @@ def described_in(source: wm.Source, description: str) -> list[wm.Symbol]:
         if symbol.name in tokens:
             return True
         words = words_in(symbol.name)
-        return len(words) > 1 and f" {' '.join(words)} " in prose and words[0] in tokens
+        is_spelled = len(words) > 1 and not tokens.isdisjoint((words[0], symbol.name.strip("_")))
+        return is_spelled and f" {' '.join(words)} " in prose
 
     symbols = shared_symbols(source)
     named = list(filter(is_named, symbols))
