@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import wm
+from wm_plugins.features import predictions
+from wm_plugins.features.predictions.risk import predict_regression
 
 SHOP = {
     "shop/__init__.py": "from shop.prices import total\n",
@@ -104,6 +106,16 @@ def test_risk_rises_with_fixes_and_with_failures_after_edits(shop):
     failure = {"name": "test_post", "passed": False}
     shop.tool("record_test_outcome", session_id="one", test_results=[failure])
     assert risk("shop/api.py")["risk_score"] > calm["risk_score"]
+
+
+def test_upkeep_resolves_the_graph_ahead_and_a_cut_one_is_finished_later(shop):
+    project = shop.open()
+    for seconds in (0, 60):
+        with wm.operation(seconds) as operation:
+            predictions.wm_upkeep(project)
+        assert not operation.problems
+    with wm.operation(0):
+        assert predict_regression(project, "shop/cart.py")["factors"]["fan_in"] == 1
 
 
 def test_a_private_name_is_found_without_its_underscore(shop):

@@ -417,6 +417,7 @@ def test_a_fact_that_tells_of_a_fix_is_a_related_bug(fixed):
         0
     ]
     assert (told["description"], told["critical_regions"][0]["lines"]) == (fact.text, [4, 5])
+    assert told in fixed.tool("get_context_for_action", file_path="app.py")["recent_bugs"]
 
 
 def test_an_uncommitted_fix_is_guarded_in_each_of_its_places(project):

@@ -29,6 +29,13 @@ def wm_services(project: wm.Project) -> Iterable[object]:
     yield _CoEdits(project)
 
 
+@wm.hookimpl(trylast=True)  # the guard's own reading ahead matters more
+def wm_upkeep(project: wm.Project) -> None:
+    from .graph import resolve_ahead
+
+    resolve_ahead(project)
+
+
 @wm.hookimpl
 def wm_tools() -> Iterable[wm.Tool]:
     from .co_edits import get_co_edit_suggestions

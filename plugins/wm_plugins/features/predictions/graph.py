@@ -10,7 +10,7 @@ import time
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 import wm
@@ -20,6 +20,7 @@ from .linking import FileLinks, Kind, Linker, Node, shapes_of
 
 _FORMAT = 1
 _SAVED_AT_ONCE = 100
+_FEW_FILES = 300
 _SECONDS_BETWEEN_WALKS = 60
 
 
@@ -33,7 +34,14 @@ def current_graph(project: wm.Project) -> Iterator[Graph]:
 
 def is_quick_to_get(project: wm.Project) -> bool:
     """False where the first question would take long."""
-    return _graph_of(project).has_been_built() or project.index.counts()[0] <= 300
+    return _graph_of(project).is_nearly_built() or project.index.counts()[0] <= _FEW_FILES
+
+
+def resolve_ahead(project: wm.Project) -> None:
+    """Until it is whole for once, so that the first question need not wait."""
+    if not _graph_of(project).is_whole:
+        with suppress(wm.OutOfTime), current_graph(project):
+            pass
 
 
 @lru_cache(4)
@@ -59,8 +67,12 @@ class Graph:
         languages = [language.fingerprint for language in project.languages.all]
         self._version = zlib.crc32(f"{_FORMAT} {wm.__version__} {languages}".encode()) >> 1
 
-    def has_been_built(self) -> bool:
-        return self._database.path.exists()
+    @property
+    def is_whole(self) -> bool:
+        return self._walked > -float("inf")
+
+    def is_nearly_built(self) -> bool:
+        return self._database.path.exists() and len(self._unread) <= _FEW_FILES
 
     def nodes_in(self, path: str) -> list[Node]:
         """Those that something depends on."""
@@ -125,9 +137,9 @@ class Graph:
         paths, existing = sorted(self._unread), set(code.paths())
         self._save(dict.fromkeys(paths))  # so that another process knows what is left
         for start in range(0, len(paths), _SAVED_AT_ONCE):
-            operation.check_time()
             batch: dict[str, FileLinks | None] = {}
             for path in paths[start : start + _SAVED_AT_ONCE]:
+                operation.check_time()
                 batch[path] = None
                 if path in existing and (source := code.source(path)):
                     links = Linker(code, source, defined).links()

@@ -85,10 +85,12 @@ def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
     with suppress(wm.OutOfTime), wm.operation(seconds):
         for fix in islice((x for x in fixes_in(project, path) if not x.is_minor), _MAX_NOTES):
             fixes.append(fix)
-    for fix in fixes:
+    # A fact is told unasked as a fact, so here it is only for those who ask.
+    told = [(fix, 0.2) for fix in islice(_told_fixes(project, path), _MAX_NOTES)]
+    for fix, weight in [*((fix, 0.5) for fix in fixes), *told]:
         test = f" Test: {fix.test}" if fix.test else ""
         text = f"{_place(fix)} holds a fix: {fix.description.rstrip('.')}.{test}"
-        yield wm.Note("recent_bugs", f"fix {fix.id} {path}", text, _source(fix), 0.5, as_bug(fix))
+        yield wm.Note("recent_bugs", f"fix {fix.id} {path}", text, _source(fix), weight, as_bug(fix))
 
 
 def _place(fix: Fix) -> str:
