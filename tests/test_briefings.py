@@ -8,8 +8,11 @@ from pathlib import Path
 
 import pytest
 
+import in_process
 import wm
 from wm.kit import Fact, FactBook
+
+project = in_process.project
 
 
 @pytest.fixture

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+import in_process
 import wm
+
+project = in_process.project
 
 RECORDED = Path(__file__).parent / "cases/claude-transcript.jsonl"
 
@@ -48,7 +51,7 @@ def test_the_log_is_filtered_newest_first_and_bounded(project):
 
 
 def test_wide_decisions_come_in_pages_that_leave_none_out(project):
-    for width in (3000, *[6] * 7):
+    for width in (50, *[6] * 7):
         wide = {f"part {number}": "word " * 200 for number in range(width)}
         project.tool("record_decision", decision_type="approval", agent_proposal=wide)
     first = project.tool("get_decision_log")

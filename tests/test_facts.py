@@ -5,10 +5,13 @@ import random
 
 import pytest
 
+import in_process
 import wm
 from wm.kit import Fact, FactBook
 from wm.kit.callers import caller, follow_commands
 from wm.testing import Scratch
+
+project = in_process.project
 
 USERS = "class User:\n    def findByEmail(self):\n        return None\n"
 

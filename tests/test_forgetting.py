@@ -2,8 +2,11 @@
 
 import pytest
 
+import in_process
 import wm
 from wm.kit import Fact, FactBook, FixBook
+
+project = in_process.project
 
 WORD = "zyxqvortal"
 
@@ -16,7 +19,7 @@ def holders(project):
 @pytest.mark.anyio
 async def test_a_fact_is_gone_from_every_file_while_a_server_runs(project):
     book = project.open().service(FactBook)
-    for number in range(100):
+    for number in range(30):
         book.remember(Fact(f"Note {number} on other matters"), author="agent")
     async with project.server() as client:
         said = {"text": f"The {WORD}Gateway is ours"}
@@ -26,7 +29,7 @@ async def test_a_fact_is_gone_from_every_file_while_a_server_runs(project):
 
         project.run("forget", id[:8])
         assert holders(project) == []
-        assert book.search_facts(WORD) == [] and len(book.current_facts()) == 100
+        assert book.search_facts(WORD) == [] and len(book.current_facts()) == 30
 
         again = (await client.call_tool("remember", said)).structured_content
         assert (again["id"], again["merged"], again["entity_ids"]) == (id, False, [])

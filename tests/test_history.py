@@ -1,8 +1,11 @@
 import pytest
 
+import in_process
 import wm
 from wm.kit import History
 from wm.testing import Scratch
+
+project = in_process.project
 
 BODY = "(self, address):\n        rows = self.db.select(address.lower())\n        return rows[0]\n"
 USERS = "class Users:\n    def %s" + BODY + "\n    def count(self):\n        return 0\n"

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 
+import in_process
 import wm
 from wm.kit import FactBook, FixBook, OutcomeLog
+
+project = in_process.project
 
 OUTPUTS = Path(__file__).parent / "outputs"
 PYTHON = {"tests/test_calc.py": "class TestCalc:\n    def test_adds(self): ...\n"}

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 
+import in_process
 import wm
 from wm_plugins.features import predictions
-from wm_plugins.features.predictions.risk import predict_regression
+from wm_plugins.features.predictions.risk import fan_in_of
+
+project = in_process.project
 
 SHOP = {
     "shop/__init__.py": "from shop.prices import total\n",
@@ -115,7 +118,7 @@ def test_upkeep_resolves_the_graph_ahead_and_a_cut_one_is_finished_later(shop):
             predictions.wm_upkeep(project)
         assert not operation.problems
     with wm.operation(0):
-        assert predict_regression(project, "shop/cart.py")["factors"]["fan_in"] == 1
+        assert fan_in_of(project, "shop/cart.py") == 1
 
 
 def test_a_private_name_is_found_without_its_underscore(shop):

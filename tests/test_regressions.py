@@ -2,8 +2,11 @@ from textwrap import dedent, indent
 
 import pytest
 
+import in_process
 import wm
 from wm.kit import Fact, FactBook, FixBook
+
+project = in_process.project
 
 BROKEN = """\
 def greeting(user, limit):

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pytest
 
+import in_process
 import wm
 from wm.kit import Fact, FactBook, RuleBook
 from wm.kit.times import utc_now
 from wm.testing import Scratch
 from wm_plugins.features.health.claims import claim_of, clash
+
+project = in_process.project
 
 CASES = (Path(__file__).parent / "cases/contradictions.jsonl").read_text("utf-8").splitlines()
 

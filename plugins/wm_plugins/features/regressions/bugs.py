@@ -90,7 +90,9 @@ def notes_on(project: wm.Project, path: str) -> Iterator[wm.Note]:
     for fix, weight in [*((fix, 0.5) for fix in fixes), *told]:
         test = f" Test: {fix.test}" if fix.test else ""
         text = f"{_place(fix)} holds a fix: {fix.description.rstrip('.')}.{test}"
-        yield wm.Note("recent_bugs", f"fix {fix.id} {path}", text, _source(fix), weight, as_bug(fix))
+        yield wm.Note(
+            "recent_bugs", f"fix {fix.id} {path}", text, _source(fix), weight, as_bug(fix)
+        )
 
 
 def _place(fix: Fix) -> str:
