@@ -77,6 +77,8 @@ def live_two_sessions(project):
         project.tool("remember", text=f"The API listens on port {port} {MARKUP}")
     guess = wm.Rule("call", {"names": ["eval"]}, language="python", wrong="eval(x)")
     project.open().service(RuleBook).teach([guess], wm.Evidence("review", "proposed", MARKUP))
+    odd = wm.Stream("guard").event("finding.explained", "x", {"description": MARKUP}, author="wm")
+    project.open().journal.append(odd)
     seller = {"id": "ana", "axis": "Q", "label": f"Ana {MARKUP}"}
     project.tool("assert_situation", verb="sell", roles={"agent": seller}, valid_from="2025-01-01")
 
@@ -126,7 +128,7 @@ def test_the_page(project):
 
     with browsing(project) as page:
         shows(f"We log {MARKUP}", f"Undoes the fix “Fix a crash on an empty cart {MARKUP}”")
-        shows("refund does not exist", "2 findings")
+        shows("refund does not exist", "2 findings", "finding explained")
         page.locator("#session-first").click()
         shows("Call logger.info, not print", without="Undoes the fix")
 

@@ -152,7 +152,8 @@ def _about(project: wm.Project, event: wm.Event) -> object:
 def _described(project: wm.Project, event: wm.Event) -> wm.Json:
     body = {key: x for key, x in event.body.items() if key not in ("tree", "files", "results")}
     if event.type == "tests.ran":
-        body["failures"] = [x for x in event.body["results"] if not x["passed"]][:_MAX_FAILURES]
+        results = event.body.get("results", ())
+        body["failures"] = [x for x in results if not x.get("passed")][:_MAX_FAILURES]
     return {
         **{key: getattr(event, key) for key in ("id", "type", "time", "session", "subject")},
         "kind": _kind(event),

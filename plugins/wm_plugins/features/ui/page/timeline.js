@@ -31,6 +31,11 @@ function finding({ source, rule }, about) {
   return about ?? `${source === "world_model" ? "Rule" : source} \`${rule}\``;
 }
 
+function proposal({ decision_type, agent_proposal, human_correction }) {
+  const text = Object.values(agent_proposal ?? {}).join("\n");
+  return decision_type === "approval" ? change("", text) : change(text, human_correction?.content);
+}
+
 const boundary = (label) => ({ client, reason }) => ({
   label,
   text: `Session of ${client}${reason ? ` (${reason})` : ""}`,
@@ -63,7 +68,7 @@ const TELLERS = {
     label: body.decision_type,
     tone: "violet",
     text: body.reasoning,
-    more: change(Object.values(body.agent_proposal ?? {}).join("\n"), body.human_correction?.content),
+    more: proposal(body),
   }),
   "tests.ran": (body) => ({
     label: body.failed ? "tests failed" : "tests passed",
@@ -83,7 +88,11 @@ const TELLERS = {
 function told(event) {
   const { type, body, about } = event;
   const plain = { label: type.replace(".", " "), text: about ?? body.description };
-  return TELLERS[type]?.(body, about) ?? plain;
+  try {
+    return TELLERS[type](body, about);
+  } catch {
+    return plain; // a type without a teller, or a body from another version of wm
+  }
 }
 
 function eventRow(event) {
