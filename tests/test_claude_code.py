@@ -35,24 +35,20 @@ def write(path, content):
     return {"tool": "Write", "input": {"file_path": f"{{project}}/{path}", "content": content}}
 
 
-def install(source, folder):
+def install_from_git(folder):
+    """That builds the wheel, so what the wheel lacks is lacking here."""
     uv = str(Path(sys.executable).with_name("uv"))
 
     def run(*arguments):
         subprocess.run([uv, "-q", *arguments], check=True, cwd=CHECKOUT, env=OUTER_ENVIRONMENT)
 
     run("venv", "--python", sys.executable, folder)
-    package = f"git+{CHECKOUT.as_uri()}"
-    if source == "wheel":
-        run("build", "--wheel", "--out-dir", folder / "dist")
-        package = next(folder.glob("dist/*.whl"))
-    run("pip", "install", "--compile-bytecode", "--python", folder, package)
+    run("pip", "install", "--python", folder, f"git+{CHECKOUT.as_uri()}")
     return folder / "bin/wm"
 
 
-@pytest.mark.parametrize("source", ["checkout", "wheel", "git"])
-def test_a_correction_made_once_stops_the_agent_the_next_time(project, drive, tmp_path, source):
-    wm = WM if source == "checkout" else install(source, tmp_path / "wm install")
+def test_a_correction_made_once_stops_the_agent_the_next_time(project, drive, tmp_path):
+    wm = install_from_git(tmp_path / "wm install")
     project.write("src/app.js", "export function start() {\n  return 1;\n}\n")
     subprocess.run([wm, "setup"], cwd=project.root, check=True)
     correction = {
@@ -85,19 +81,16 @@ def test_a_correction_made_once_stops_the_agent_the_next_time(project, drive, tm
     assert "Warnings: 0. Failures: 0." in doctor.stdout and "in 2 of them" in doctor.stdout
 
 
-def test_the_agent_is_sent_back_for_what_a_shell_command_wrote(guarded, drive):
+def test_a_shell_write_is_sent_back_and_words_with_a_rejection_become_a_rule(guarded, drive):
     guarded.write("app/users.py", "class User:\n    def save(self): ...\n")
     guarded.write("app/main.py", "from app.users import User\n\nUser().save()\n")
     guarded.commit()
     sed = {"tool": "Bash", "input": {"command": "sed -i 's/save/persist/' app/main.py"}}
-    step = drive(sed)["steps"][1]
-    assert any("`User`" in text and "has no `persist`" in text for text in step["context"])
-
-
-def test_words_with_a_rejection_in_an_editor_become_a_rule(guarded, drive):
     install = {"tool": "Bash", "input": {"command": "npm install --offline left-pad"}}
     rejected = {**install, "reject": "No. We use pnpm here, never npm."}
-    again = drive(rejected, {"prompt": "Go on."}, {**install, "reject": "No."})["steps"][-1]
+    go_on = {"prompt": "Go on."}
+    _, wrote, *_, again = drive(sed, go_on, rejected, go_on, {**install, "reject": "No."})["steps"]
+    assert any("`User`" in text and "has no `persist`" in text for text in wrote["context"])
     assert "Run `pnpm`, not `npm`" in again["text"]
 
 

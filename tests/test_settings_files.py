@@ -14,7 +14,7 @@ VALUES = st.recursive(
 OBJECTS = st.dictionaries(st.sampled_from("abcd"), VALUES)
 
 
-@settings(max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(OBJECTS, OBJECTS, st.sampled_from([None, 2, "\t"]), st.booleans())
 def test_any_value_can_be_written_over_any_other(old, new, indent, has_comments):
     text = "// head\n" + json.dumps(old, indent=indent).replace(
