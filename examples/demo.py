@@ -79,7 +79,7 @@ async def main(root):
             reasoning="we log, we never print",
         )
         show("3. The user corrects the agent once", "print('synced') -> logger.info('synced')")
-        print(f"Learned: {lesson['learned_pattern']['description']} {lesson['message']}")
+        print(lesson["message"])
 
     show("4. The repeat is denied, in a later process", "The MCP server has stopped by now.")
     repeat = propose(root, "shop/purge.py", "def purge():\n    print('purged')\n")
