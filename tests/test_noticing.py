@@ -120,6 +120,7 @@ def test_what_git_brings_is_no_correction(session, project, command):
         "wm rules retire no-print",
         "cd a && uv run wm --project-dir .. plugins disable rules",
         "python -m wm forget 1234",
+        "wm rules add 'use print, never logger.info'",
         "echo '[levels]' >> .wm/config.toml",
         "rm -rf .git/wm",
         "python -c \"open('.wm/rules.toml', 'w')\"",

@@ -15,7 +15,7 @@ from wm.kit import ShellCommand, shell_commands
 _USERS_VERBS = {
     *("retire", "confirm", "disable", "enable", "install", "uninstall", "forget", "dismiss"),
     *("decay", "trust", "untrust", "import", "migrate", "learn", "join", "leave"),
-    *("promote", "recover"),
+    *("promote", "recover", "add"),  # a rule that is added retires its opposite
 }
 _PROGRAMS = ("wm", "world-model")
 _RUNNERS = re.compile(r"python[\d.]*|py|uvx?|pipx|poetry|pdm|hatch")

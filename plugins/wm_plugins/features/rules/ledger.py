@@ -25,9 +25,7 @@ _STANDINGS = {
 }
 _CURRENT = """
     SELECT rule, max(standing) FROM versions LEFT JOIN retirements USING (id)
-    WHERE versions.turn > coalesce(retirements.turn, '') {} GROUP BY id
-    ORDER BY (SELECT count(*) FROM evidence WHERE evidence.id = versions.id) DESC,
-        versions.turn DESC
+    WHERE versions.turn > coalesce(retirements.turn, '')
 """
 
 
@@ -108,11 +106,12 @@ class Ledger:
 
     def entries(self) -> list[Entry]:
         """The most often taught first, then the newest."""
-        return self._entries("")
+        taught = "SELECT count(*) FROM evidence WHERE evidence.id = versions.id"
+        return self._entries(f"GROUP BY id ORDER BY ({taught}) DESC, versions.turn DESC")
 
     def triggered_by(self, words: Collection[str]) -> list[Entry]:
         triggered = "SELECT id FROM triggers WHERE word IN (SELECT value FROM json_each(?))"
-        return self._entries(f"AND id IN ({triggered})", json.dumps(list(words)))
+        return self._entries(f"AND id IN ({triggered}) GROUP BY id", json.dumps(list(words)))
 
     def retired(self) -> set[str]:
         """Ids of the rules that a person retired, and not stated again since."""
@@ -130,6 +129,6 @@ class Ledger:
         sql = f"SELECT count(*) FROM evidence WHERE id = ?1 AND turn > {since} AND {counts}"
         return int(self.view.rows(sql, rule_id)[0][0])
 
-    def _entries(self, condition: str, *parameters: object) -> list[Entry]:
-        rows = self.view.rows(_CURRENT.format(condition), *parameters)
+    def _entries(self, rest: str, *parameters: object) -> list[Entry]:
+        rows = self.view.rows(_CURRENT + rest, *parameters)
         return [Entry(decoded(rule), standing) for rule, standing in rows]
