@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wm.errors import WmError
-from wm.vcs import git_ignores, git_paths
+from wm.vcs import git_ignores, git_tracks
 from wm_hook import DATA_VARIABLE
 
 _PLAIN_DATA = Path(".wm", "data")
@@ -40,7 +40,7 @@ def locate(folder: Path, data: str | None = None) -> Location:
     if git_dir is None:
         return Location(root, None, root / _PLAIN_DATA)
     earlier = root / _PLAIN_DATA
-    if not (git_dir / "wm").exists() and _is_own_memory(earlier):
+    if not (git_dir / "wm").exists() and _is_own_memory(root, earlier):
         earlier.rename(git_dir / "wm")  # `git init` ran after `wm setup`
     return Location(root, git_dir, git_dir / "wm")
 
@@ -93,10 +93,10 @@ def _common_git_dir(dot_git: Path) -> Path | None:
 
 def _stands_apart(folder: Path) -> bool:
     """Whether a folder inside a repository is no part of it."""
-    inside = (_common_git_dir(parent / ".git") for parent in folder.parents)
-    return any(inside) and git_ignores(folder, ".") and not git_paths(folder, "ls-files")
+    root = next((parent for parent in folder.parents if _common_git_dir(parent / ".git")), None)
+    return root is not None and git_ignores(root, f"{folder}/") and not git_tracks(root, folder)
 
 
-def _is_own_memory(data: Path) -> bool:
+def _is_own_memory(root: Path, data: Path) -> bool:
     """False for a folder that arrived with a clone."""
-    return data.is_dir() and data.resolve() == data and not git_paths(data, "ls-files")
+    return data.is_dir() and data.resolve() == data and not git_tracks(root, data)

@@ -21,10 +21,12 @@ from wm.config import Config
 from wm.errors import WmError
 from wm.files import normalise
 from wm.journal import Author, Journal
+from wm.links import cloned_link_leads_out
 from wm.location import Location, locate_project
 from wm.plugins import Plugins
 from wm.projections import Projection, View, empty_all
 from wm.storing import open_journal
+from wm.vcs import git_tracks
 
 T = TypeVar("T")
 
@@ -91,7 +93,10 @@ class Project:
 
     def erase(self, *subjects: str, author: Author) -> None:
         """Erase from the journal and from every projection, those of disabled plugins included."""
+        from wm.hook.carrying import drop_carried
+
         self.journal.erase(*subjects, author=author)
+        drop_carried(self.data, subjects)
         self.refold()
 
     def refold(self) -> None:
@@ -125,6 +130,15 @@ class Project:
 
     def contains(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.root)
+
+    def is_tracked(self, file: str | Path) -> bool:
+        """Whether git tracks a file, so that it may have come with a clone."""
+        is_here = self.location.git_dir and Path(file).is_relative_to(self.root)
+        return bool(is_here) and git_tracks(self.root, Path(file))
+
+    def may_follow(self, file: str | Path) -> bool:
+        """False where a link that git tracks leads out of the project. Others are this user's."""
+        return not cloned_link_leads_out(self.location, file)
 
     def change(self, edit: Edit, *, landed: bool = False) -> Change:
         """An agent's edit as the texts before and after it."""

@@ -95,6 +95,15 @@ def git_paths(folder: Path, command: str, *arguments: str, index: str | None = N
     return os.fsdecode(git(folder, command, "-z", *arguments, index=index)).split("\0")[:-1]
 
 
+def git_tracks(root: Path, path: Path) -> bool:
+    """Whether git tracks a path or anything under it, which then may have come with a clone.
+
+    Git runs at the root: a folder further down can be dressed up as a repository of its own.
+    """
+    pattern = f":(literal,icase){path.relative_to(root).as_posix()}"
+    return bool(git_paths(root, "ls-files", "--recurse-submodules", "--", pattern))
+
+
 def git_ignores(folder: Path, *paths: str) -> bool:
     """Whether git ignores any of the paths, which need not exist."""
     listed = b"".join(os.fsencode(path) + b"\0" for path in paths)

@@ -65,23 +65,27 @@ class LinterProgram:
         is_trusted = project.config.user_settings(self.name).get(TRUSTED.name) is True
         return is_trusted or not self.runs_project_code
 
-    def is_configuration(self, file: Path) -> bool:
+    def is_configuration(self, project: Project, file: Path) -> bool:
         pattern = self.configuration_files.get(file.name)
+        if pattern is None or not os.path.exists(file) or not project.may_follow(file):
+            return False
         try:
-            return pattern is not None and bool(re.search(pattern, read_text(file)))
+            return bool(re.search(pattern, read_text(file)))
         except Unreadable:
             return False
 
-    def is_configured_in(self, folder: Path) -> bool:
-        return any(self.is_configuration(folder / name) for name in self.configuration_files)
+    def is_configured_in(self, project: Project, folder: Path) -> bool:
+        return any(self.is_configuration(project, folder / x) for x in self.configuration_files)
 
     def configured_folders(self, project: Project, path: str) -> Iterator[Path]:
         """Those above a file, the nearest first."""
-        return filter(self.is_configured_in, folders_above(project, project.root / path))
+        above = folders_above(project, project.root / path)
+        return (folder for folder in above if self.is_configured_in(project, folder))
 
     def configuration(self, project: Project) -> str | None:
         """The topmost file that shows that the project uses this linter."""
-        found = (x for x in project.index.all_files() if self.is_configuration(project.root / x))
+        paths = project.index.all_files()
+        found = (path for path in paths if self.is_configuration(project, project.root / path))
         return min(found, key=lambda path: path.count("/"), default=None)
 
     def report(

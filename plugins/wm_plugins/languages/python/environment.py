@@ -43,13 +43,25 @@ def find_environment(code: wm.Snapshot, folder: str) -> Environment:
     for above in code.folders_above(f"{folder}/"):
         for name in _USUAL_NAMES:
             is_there = code.entries(above).get(name) and code.is_file(f"{above}/{name}/pyvenv.cfg")
-            if is_there and (environment := _read(code, f"{above}/{name}")):
+            is_own = is_there and _is_this_users(code, f"{above}/{name}")
+            if is_own and (environment := _read(code, f"{above}/{name}")):
                 return environment
     for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
         active = os.environ.get(variable)
         if active and active != sys.prefix and (environment := _read(code, active)):
             return environment._replace(is_the_projects=False)
     return Environment(Path(os.__file__).parent.as_posix())
+
+
+def _is_this_users(code: wm.Snapshot, prefix: str) -> bool:
+    """One that came with a clone could name any folder of this machine as its library."""
+    project, settings = code.project, f"{prefix}/pyvenv.cfg"
+    version = f"{wm.stamp(settings)} {os.path.realpath(prefix)}"
+    return project.index.remember(
+        f"own {prefix}",
+        version,
+        lambda: project.may_follow(settings) and not project.is_tracked(settings),
+    )
 
 
 def _read(code: wm.Snapshot, prefix: str) -> Environment | None:

@@ -63,7 +63,7 @@ class ModuleResolver(wm.Resolver):
         *package, rest = specifier.split("/", 2 if specifier.startswith("@") else 1)
         for folder in self.code.folders_above(source.file) if package else ():
             home = "/".join([folder, "node_modules", *package])
-            if self.code.entries(home):
+            if self.code.entries(home) and self.code.project.may_follow(home):
                 # A link leads to a workspace, or to where pnpm keeps a package with its own.
                 file = join(Path(os.path.realpath(home)).as_posix(), rest)
                 if self.code.is_file(file) or not self._has_exports(home):

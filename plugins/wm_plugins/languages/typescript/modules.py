@@ -171,8 +171,9 @@ class ModuleResolver(wm.Resolver):
     def installed(self, package: str, importer: str) -> str | None:
         """The real folder of a package, as Node finds it from a file."""
         for folder in self.module_folders(importer):
-            if self.code.is_folder(f"{folder}/{package}"):
-                return Path(os.path.realpath(f"{folder}/{package}")).as_posix()
+            home = f"{folder}/{package}"
+            if self.code.is_folder(home) and self.code.project.may_follow(home):
+                return Path(os.path.realpath(home)).as_posix()
         return None
 
     def module_folders(self, importer: str) -> list[str]:
@@ -280,6 +281,7 @@ class ModuleResolver(wm.Resolver):
             self.library_at(x)
             for x in packages
             if self.code.project.index.is_dependency(Path(os.path.realpath(x)).as_posix())
+            and self.code.project.may_follow(x)
         ]
 
     def libraries(self, source: Source) -> Sequence[wm.Library] | None:
