@@ -25,6 +25,8 @@ _LITERALS = (
     r"(?P<quote>\"\"\"|'''|[\"'`])(?![ +,)]|[A-Z]+(?:_[A-Z]+)*[\"'] ?[,)\]])"
     r"(?P<secret>(?:(?!(?P=quote))(?s:.)|(?P=quote),?\s+(?P=quote)(?!\w+[\"']:)){1,4000}+)(?P=quote)"
 )
+# Long, and with a digit, which tells it from a name that merely starts alike.
+_RANDOM = r"(?=[\w-]{0,60}\d)[\w-]{27,}+"
 _TYPE = r"(?:[A-Z]|(?:string|number|boolean|unknown|object|undefined|self|this)\b)"
 
 # The group `secret` is masked. Each pattern has lower-case hints, one of which a match must
@@ -39,23 +41,37 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     ("ghp_|gho_|ghu_|ghs_|ghr_", r"\b(?P<secret>gh[pousr]_[A-Za-z0-9]{20,})"),
     ("github_pat_|glpat-|pypi-", r"\b(?P<secret>(?:github_pat_|glpat-|pypi-AgE)[\w-]{20,})"),
     ("npm_|hf_|dop_v1_|shpat_", r"\b(?P<secret>(?:npm|hf|dop_v1|shpat)_[A-Za-z0-9]{30,})"),
+    (
+        "dckr_pat_|hvs.|gsk_|xai-|pplx-|sbp_|lin_api_|ntn_|dapi|age-secret-key-",
+        r"\b(?P<secret>(?:dckr_pat_|hvs\.|gsk_|xai-|pplx-|sbp_|lin_api_|ntn_|dapi|AGE-SECRET-KEY-)"
+        rf"{_RANDOM})",
+    ),
     ("akia|asia", r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b"),
     ("aiza|ya29.|gocspx-", r"\b(?P<secret>(?:AIza|ya29\.|GOCSPX-)[\w-]{24,})"),
     ("xox|xapp-", r"\b(?P<secret>(?:xox[a-z]|xapp)-[\w-]{10,})"),
     ("sg.", r"\b(?P<secret>SG\.[\w-]{16,}\.[\w-]{16,})"),
     ("hooks.slack.com", r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
+    ("/api/webhooks/", rf"/api/webhooks/\d{{1,30}}/(?P<secret>{_RANDOM})"),
+    ("telegram", rf"/bot\d{{1,30}}:(?P<secret>{_RANDOM})"),
+    ("sig=|signature=", r"[?&](?i:sig|[\w-]{0,10}signature)=(?P<secret>[\w%+/=.-]{16,})"),
+    ("cookie", r"(?i:\bcookie): ?(?P<secret>(?=[^\n\"']{0,400}?=[\w%.+/-]{16})[^\n\"'`]+)"),
     ("eyj", r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     ("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,500})@"),
+    ("://", rf"://(?P<secret>{_RANDOM})@"),
     ("bearer ", r"(?i:\bbearer) +(?P<secret>(?=[\w.~+/=-]*[\dA-Z])[\w.~+/=-]{12,})"),
     ("authorization", r"(?i:authorization\W{1,6}(?:basic|token)) +(?P<secret>[\w.~+/=-]{6,})"),
     ("curl ", r"(?:\s-u|--user)[ =]?[\"']?[^\s:]{1,200}:(?P<secret>[^\s\"']+)"),
     ("mysql|sshpass", r"\b(?:mysql\w*\b[^\n]{0,200}? -p|sshpass -p ?)[\"']?(?P<secret>[^\s\"']+)"),
+    (" login ", r"\b(?:docker|podman|az) login\b[^\n]{0,200}? -p[ =]?[\"']?(?P<secret>[^\s\"']+)"),
+    (" login ", r"\bmachine \S{1,200} login \S{1,200} password (?P<secret>\S+)"),
+    ("password '|identified by", r"(?i:password|identified by) '(?P<secret>[^\s']{1,200})'"),
     *(
         ("pass|pw|secret|token|credential|key|auth", pattern)
         for pattern in (
             rf"(?:(?i:{_SECRET_NAME})|{_CONSTANT_NAME}){_GIVEN}{_LITERALS}",
             rf"(?m)^[ \t-]*\w{{0,40}}(?i:password|secret): (?!{_TYPE})"
             r"(?P<secret>[\w!@#%^*+/-]{6,})$",
+            rf"<\w{{0,20}}(?i:{_SECRET_NAME})>(?P<secret>[^\s<$]{{1,500}})</",
             # NAME=value in a shell or an env file
             rf"{_CONSTANT_NAME}=(?P<secret>{_UNQUOTED})",
             rf"(?<![\w-])--(?:\w{{1,20}}-)?{_SECRET_NAME}[ =][\"']?(?P<secret>(?!-){_UNQUOTED})",

@@ -254,6 +254,7 @@ class Outliner:
                     self.open_scopes.add(scope)
             self.open_scopes.add(innermost)
         code = re.sub(_COMMENT_LINE, b"", self.source).decode(errors="replace")
+        code = re.sub(r"(?m)^[^\n\"'`]*+.+", lambda quoting: mask_text(quoting[0]), code)
         words = Counter(re.findall(r"[\w$]+", code))
         words.subtract(each.name for each in self.references if each.line not in damaged_lines)
         words.subtract(each.name for each in self.definitions)

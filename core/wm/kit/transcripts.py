@@ -23,6 +23,8 @@ def transcript_lines(file: str | Path) -> Iterator[tuple[int, bytes]]:
         if not Path(file).is_file():
             raise WmError(f"The transcript {file} is gone; clients delete old ones.")
         with open(file, "rb") as lines:
+            if b"\0" in lines.peek(4)[:4]:  # no mask would see a secret in it
+                raise WmError(f"The transcript {file} is saved as UTF-16. Save it as UTF-8.")
             yield from enumerate(lines, 1)
     except OSError as error:
         raise WmError(f"The transcript {file} cannot be read: {error.strerror}.") from error

@@ -16,6 +16,7 @@ from wm_plugins.features.rules.kinds.kind import literal_pattern
 from wm_plugins.features.rules.ledger import STATED, Entry, decoded
 
 SHARED = ".wm/rules.toml"
+_PROSE = ("description", "reason", "instead", "wrong", "right")
 
 
 class Statement(NamedTuple):
@@ -71,7 +72,8 @@ class Files:
         for line, rule in self._rules_in(path, text, statement.problems):
             for word in triggers(rule):
                 statement.by_trigger.setdefault(word, []).append(len(statement.rules))
-            statement.rules.append((line, json.dumps(rule._asdict())))
+            prose = wm.mask({key: getattr(rule, key) for key in _PROSE})
+            statement.rules.append((line, json.dumps(rule._asdict() | prose)))
         return statement
 
     def _rules_in(self, path: str, text: str, problems: list[str]) -> Iterator[tuple[int, wm.Rule]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from wm import ANY_NAME, Expr, Op, Use, dotted, last_name
+from wm import ANY_NAME, Expr, Op, Use, dotted, last_name, mask_text
 from wm.kit import Outliner, handles
 from wm_plugins.languages.typescript.types import TypeOutliner, instance, primitive
 
@@ -88,7 +88,7 @@ class ExpressionOutliner(TypeOutliner):
     def module(self, specifier: Node | None, scope: int) -> Expr:
         if specifier is None:
             return None
-        text = self.key(specifier)
+        text = mask_text(self.key(specifier))  # a URL can hold a token
         name = re.sub(r"\.[cm]?[jt]sx?$", "", text.rstrip("/").rpartition("/")[2])
         return self.refer((Op.IMPORT, text), name, "import", specifier, scope)
 
