@@ -173,7 +173,7 @@ class Config:
 
         try:
             table = tomllib.loads(text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             self.problems.append(f"{path} is ignored: {error}")
             return {}
         faults = drop_invalid(table, shared=path == self._location.root / SHARED_FILE)

@@ -25,6 +25,7 @@ _RECENT_SECONDS = 30 * 24 * 3600
 _QUIET_SECONDS = 3600
 # Projections catch up when they are read. Only a long backlog can use up a hook's time.
 _HARMLESS_LAG = 1000
+_JOURNAL_HINT = "If it is damaged, `wm recover` saves what can be read and keeps the file."
 _PLUGIN_HINT = "See `wm plugins list`, and mend or disable the plugin."
 
 Check = Callable[[Project], Iterable[Diagnosis]]
@@ -63,7 +64,7 @@ def _run(name: str, check: Check, project: Project) -> list[Diagnosis]:
 
 def _hint_for(problem: str) -> str:
     if "journal" in problem:
-        return "Restore the journal from a backup, or move it away to start afresh."
+        return _JOURNAL_HINT
     return (
         _PLUGIN_HINT if problem.startswith("plugin ") else "Mend that, and run `wm doctor` again."
     )
@@ -97,11 +98,11 @@ def _store(project: Project) -> Iterator[Diagnosis]:
     faults = {file: fault for file in files if (fault := _damage(file))}
     for file, fault in faults.items():
         detail = f"{file} is damaged ({fault})"
-        if file.name == "index.db" or file.parent.name == "projections":
+        if file.name != "journal.db":  # all others are caches
             hint = "Run `wm doctor --fix`, which builds it again."
             yield Diagnosis("store", "FAIL", detail, hint, partial(_rebuild, project, file))
         else:
-            yield Diagnosis("store", "FAIL", detail, "Restore it from a backup, or move it away.")
+            yield Diagnosis("store", "FAIL", detail, _JOURNAL_HINT)
     if not faults:
         yield Diagnosis("store", "PASS", f"{len(files)} databases in {project.data} are sound")
 

@@ -18,6 +18,8 @@ BLANK = "blank"
 FOREIGN = "foreign"
 """A stream that is read only by name: each line of a journal's file that is not wm's, as `text`."""
 MAX_EVENT_BYTES = 16 * 1024 * 1024
+MAX_EVENT_DEPTH = 100
+"""Far from Python's own limit, so that whatever was stored can also be read."""
 _PAGE = 1000
 
 Json = Mapping[str, Any]
@@ -188,8 +190,7 @@ class Journal:
         return [x for name, head in heads.items() for x in self.read([name], head) if x.id in ids]
 
     def about(self, subject: str) -> list[Event]:
-        # Storages from before this method blank by arrival, so no tombstone spares anything.
-        return self.storage.about(subject) if hasattr(self.storage, "about") else []
+        return self.storage.about(subject)
 
     def spared_by(self, tombstone: Event) -> list[Event]:
         """Events about its subject that came here before it, but happened after it."""
@@ -215,6 +216,10 @@ class Journal:
 
 
 def _prepared(event: Event) -> Event:
+    if _is_too_deep([event.cause, event.body]):
+        raise WmError(
+            f"Nothing was recorded: an event may be nested {MAX_EVENT_DEPTH} levels deep."
+        )
     text = json.dumps([event.subject, event.session, event.cause, event.body], ensure_ascii=False)
     if len(text) > MAX_EVENT_BYTES:
         raise WmError(f"Nothing was recorded: an event is limited to {MAX_EVENT_BYTES >> 20} MiB.")
@@ -223,3 +228,12 @@ def _prepared(event: Event) -> Event:
     return event._replace(
         subject=mask_text(subject), session=mask(session), cause=mask(cause), body=mask(body)
     )
+
+
+def _is_too_deep(level: list[Any]) -> bool:
+    for _ in range(MAX_EVENT_DEPTH):
+        inner = (x.values() if isinstance(x, dict) else x for x in level)
+        level = [x for items in inner for x in items if isinstance(x, dict | list | tuple)]
+        if not level:
+            return False
+    return True

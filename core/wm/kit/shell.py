@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wm.kit.outliner import grammar
 from wm.kit.syntax import text_of
+from wm.operations import current_operation
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,6 +31,8 @@ _SHELLS = ("sh", "bash", "zsh", "dash")
 _WRAPPER_ARGUMENT = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?", re.DOTALL)
 _IN_PLACE = re.compile(r"-[a-zA-Z]{0,2}i|--in-place")
 _MAX_NESTING = 4
+_PARSE_SECONDS = 1
+_ALWAYS_QUICK_BYTES = 4096
 
 
 class ShellCommand(NamedTuple):
@@ -71,9 +75,9 @@ def shell_commands(line: str) -> tuple[ShellCommand, ...]:
 
 
 def _commands(line: str, folder: str, depth: int) -> Iterator[ShellCommand]:
-    from tree_sitter import Parser
-
-    root = Parser(grammar("bash")).parse(line.encode(errors="replace")).root_node
+    if (root := _parsed(line.encode(errors="replace"))) is None:
+        current_operation().report("a command was not checked: it is too tangled to read in time")
+        return
     pending = [(root, ShellCommand(()))]
     folders = [(root.end_byte, folder)]  # each with the end of the subshell that it holds for
     while pending:
@@ -94,6 +98,23 @@ def _commands(line: str, folder: str, depth: int) -> Iterator[ShellCommand]:
             if depth < _MAX_NESTING and (script := _script(command)):
                 yield from _commands(script, command.folder, depth + 1)
         pending += reversed(list(_children(node, around)))
+
+
+def _parsed(line: bytes) -> Node | None:
+    """None if it takes too long: the parser's way round a syntax error can be quadratic."""
+    from tree_sitter import Parser
+
+    parser, deadline = Parser(grammar("bash")), time.thread_time() + _PARSE_SECONDS
+    if len(line) <= _ALWAYS_QUICK_BYTES:
+        return parser.parse(line).root_node
+    try:
+        tree = parser.parse(
+            lambda at, _: line[at : at + _ALWAYS_QUICK_BYTES],
+            progress_callback=lambda *_: time.thread_time() > deadline,
+        )
+    except ValueError:
+        return None
+    return parser.parse(line, tree).root_node  # again from bytes, which its nodes then quote
 
 
 def _children(node: Node, around: ShellCommand) -> Iterator[tuple[Node, ShellCommand]]:

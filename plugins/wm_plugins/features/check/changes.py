@@ -70,7 +70,8 @@ class Reader:
 
     def unstaged_undone(self) -> list[wm.Change]:
         """Changes that change nothing, but show the checkers other source files as staged."""
-        blobs = {x.path: x.old_blob for x in self._diff("--no-renames")}
+        # `git diff` would write to the staging area, to refresh the times that it holds.
+        blobs = {x.path: x.old_blob for x in self._diff("--no-renames", command="diff-files")}
         blobs |= dict.fromkeys(self._untracked())
         blobs = {path: blob for path, blob in blobs.items() if self._project.languages.of(path)}
         self._load(blobs.values())
@@ -99,9 +100,11 @@ class Reader:
         if (is_moved or before != after) and entry.path not in self.skipped:
             yield wm.Change(entry.path, before, after)
 
-    def _diff(self, *arguments: str, index: str | None = None) -> list[_Entry]:
+    def _diff(
+        self, *arguments: str, index: str | None = None, command: str = "diff"
+    ) -> list[_Entry]:
         options = (*_DIFF_OPTIONS, *arguments, "--")
-        fields = iter(wm.git_paths(self._root, "diff", *options, index=index or self._index))
+        fields = iter(wm.git_paths(self._root, command, *options, index=index or self._index))
         entries = []
         for header in fields:
             old_mode, new_mode, old_blob, new_blob, status = header.lstrip(":").split()

@@ -32,6 +32,8 @@ def read(
             report(line + offset, found[1] if found else "it is nested too deeply")
         except Unfit as reason:
             report(line + _line_of_key(part, str(reason)), str(reason))
+        except ValueError as error:  # such as a number of thousands of digits
+            report(line, str(error))
         line += part.count("\n")
 
 

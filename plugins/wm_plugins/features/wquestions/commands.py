@@ -18,7 +18,7 @@ _CELL = 80
 _offset_option = click.option("--offset", default=0, help="Rows to pass over.")
 
 
-@command(section="Memory")
+@command(section="Domain model")
 @click.argument("terms", nargs=-1)
 @click.option("--type", help="Only this type of situation, and its subtypes.")
 @click.option("--at", metavar="TIME", help="True at this time, or `any`; now by default.")
@@ -102,7 +102,7 @@ def _totals(answer: wm.Json) -> dict[str, str]:
     return {name: text(answer[name]) for name in ("sum", "min", "max") if name in answer}
 
 
-@command(section="Memory")
+@command(section="Domain model")
 @click.option("--mermaid", "as_diagram", is_flag=True, help="Print a Mermaid flowchart.")
 @click.option("--limit", default=tools.FACTS, help="Facts to show.")
 @_offset_option
@@ -194,5 +194,5 @@ _SUMMARY = "List, start and restore universes of the domain model."
 COMMANDS = (
     ask,
     model,
-    group("universes", _SUMMARY, list_universes, new, restore, section="Memory"),
+    group("universes", _SUMMARY, list_universes, new, restore, section="Domain model"),
 )

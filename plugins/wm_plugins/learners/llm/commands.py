@@ -64,5 +64,5 @@ llm = group(
     disable,
     status,
     learn,
-    section="Memory",
+    section="Guard",
 )

@@ -11,7 +11,7 @@ from wm.cli import command, emit, json_option
 from wm_plugins.learners.reviews.ingesting import MAX_PULLS, ingest_pr_reviews
 
 
-@command(section="Memory")
+@command(section="Guard")
 @click.option("--repo", metavar="OWNER/NAME", help="By default the git remote's.")
 @click.option(
     "--count",
