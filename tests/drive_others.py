@@ -28,6 +28,7 @@ class Codex:
         config = home / ".codex/config.toml"
         config.write_text(
             'model = "gpt-5.5"\nmodel_provider = "local"\n'
+            "[analytics]\nenabled = false\n"  # or it waits for the network before it exits
             f'[model_providers.local]\nname = "local"\nbase_url = "{url}"\n'
             f'[projects.{json.dumps(str(project))}]\ntrust_level = "trusted"\n'
         )
