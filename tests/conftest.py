@@ -16,3 +16,15 @@ def node_tool(pytestconfig):
         return found[0] if found else lacking(pattern)
 
     return find
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A PostgreSQL server on loopback, shared by all tests."""
+    from postgres import programs, running
+    from wm.testing import lacking
+
+    if not programs():
+        lacking("PostgreSQL")
+    with running("fsync=off") as server:
+        yield server

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,8 @@ class SqliteStorage:
                     latest = max(latest, event.clock)
                     if given.clock or event.type == wm.ERASED:
                         subjects.add(event.subject)
-            blanked = sum(_blank_erased(db, subject) for subject in subjects)
+            with self._decoding():
+                blanked = sum(_blank_erased(db, subject) for subject in subjects)
         if blanked:
             self._database.purge_log()
 
@@ -59,7 +61,8 @@ class SqliteStorage:
             merged = " UNION ALL ".join([f"{select} AND stream = ?"] * len(streams))
             parameters = [value for stream in streams for value in (after, stream)]
             rows = self._rows(f"{merged} ORDER BY position LIMIT ?", *parameters, limit)
-        return [_event(row) for row in rows]
+        with self._decoding():
+            return [_event(row) for row in rows]
 
     def head(self, streams: Sequence[str]) -> int:
         self._require_format()
@@ -72,7 +75,8 @@ class SqliteStorage:
 
     def about(self, subject: str) -> list[wm.Event]:
         select = f"SELECT {_COLUMNS}, blank FROM events WHERE subject = ? ORDER BY position"
-        found = ((_event(row), blank) for *row, blank in self._rows(select, subject))
+        with self._decoding():
+            found = [(_event(row), blank) for *row, blank in self._rows(select, subject)]
         return [wm.Event.blank(*x[:3], x.shareable, x.clock) if blank else x for x, blank in found]
 
     def count(self) -> int:
@@ -80,6 +84,14 @@ class SqliteStorage:
 
     def close(self) -> None:
         self._database.close()
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        """SQLite does not notice a changed byte inside a value."""
+        try:
+            yield
+        except json.JSONDecodeError as error:
+            raise wm.Damaged(self._database.path, error) from error
 
     def _rows(self, sql: str, *parameters: object) -> list[Any]:
         self._require_format()
