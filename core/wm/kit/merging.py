@@ -9,9 +9,12 @@ from typing import get_args
 from wm import hookspecs
 from wm.journal import BLANK, ERASED, Author, Event, content_id
 from wm.kit.services.rules import RuleBook
+from wm.operations import current_operation
 from wm.project import Project
 
 RULES = "rules"
+_NUMBERED = ("wquestions",)
+"""Streams whose writers count up to make ids."""
 _MAX_NAME = 200
 _MAX_NUMBER = 2**62
 _FIELD_TYPES = {
@@ -56,7 +59,7 @@ class Merger:
 
     def finish(self) -> None:
         if self._erasing.exists():
-            self._project.erase(author="wm")  # with no subject, it only renews the projections
+            self._project.refold()  # a tombstone also reaches streams other than its own
             self._erasing.unlink(missing_ok=True)
         elif self._has_news:
             # Folding is slow, so it happens here and not in the next hook.
@@ -70,6 +73,20 @@ def merging(project: Project) -> Iterator[Merger]:
         yield merger
     finally:
         merger.finish()
+
+
+def mergeable(project: Project, whole: Sequence[Event]) -> Sequence[Event]:
+    """Of a whole journal, all but a numbered stream in which the two have gone different ways."""
+    for stream in _NUMBERED if project.location.has_memory else ():
+        ours = {x.id for x in project.journal.read([stream])}
+        theirs = {x.id for x in whole if x.stream == stream}
+        if ours - theirs and (left_out := theirs - ours):
+            current_operation().report(
+                f"{len(left_out)} events of {stream} were left out: this project has its own, "
+                "and the two use the same ids for different things"
+            )
+            whole = [event for event in whole if event.stream != stream]
+    return whole
 
 
 def fault_in(event: Event) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import wm
 from wm.kit.identity import origin_of, repository_name
-from wm.kit.merging import merging, rule_news, rules_among
+from wm.kit.merging import mergeable, merging, rule_news, rules_among
 from wm_plugins.features.projects.registry import registered
 
 
@@ -19,7 +19,7 @@ def migrate(project: wm.Project, folders: Sequence[str], *, dry_run: bool) -> wm
     known = {x.id for x in project.journal.whole()} if project.location.has_memory else set()
     sources, news = [], []
     for copy in copies:
-        events = list(copy.journal.whole())
+        events = mergeable(project, list(copy.journal.whole()))
         unknown = Counter(event.stream for event in events if event.id not in known)
         known.update(event.id for event in events)
         sources.append({"path": str(copy.root), "events": unknown.total(), "streams": unknown})
