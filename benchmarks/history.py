@@ -3,7 +3,8 @@
     python benchmarks/history.py REPOSITORY [--dates N] [--names N] [--show]
 
 The oracle lists the functions, methods and types in the files of each date, with Python's `ast`
-or else with a plain walk of the syntax tree. Names are drawn from all dates together.
+or else with a plain walk of the syntax tree. Names are drawn from all dates together. One that is a
+field on the date asked about exists too.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import subprocess
 import tarfile
 import time
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 import wm
@@ -32,18 +34,23 @@ DEFINITIONS = (
     *("function_item", "struct_item", "enum_item", "trait_item", "enum_declaration"),
     *("function_definition", "class_definition", "method_definition"),
 )
+FIELDS = ("public_field_definition", "property_signature", "method_signature", "field_declaration")
 
 
+@cache
 def defined_in(path, data):
-    text = data.decode(errors="replace")
+    """Each name, with whether it is a field's."""
     if path.endswith(".py"):
         try:
             kinds = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-            return {x.name for x in ast.walk(ast.parse(data)) if isinstance(x, kinds)}
+            return {(x.name, False) for x in ast.walk(ast.parse(data)) if isinstance(x, kinds)}
         except SyntaxError:
             pass  # Python 2
-    nodes = (x for x in walk(parse(path, text)) if x.type in DEFINITIONS)
-    return {name.text.decode() for x in nodes if (name := x.child_by_field_name("name"))}
+    return {
+        (name.text.decode(), x.type in FIELDS)
+        for x in walk(parse(path, data.decode(errors="replace")))
+        if x.type in DEFINITIONS + FIELDS and (name := x.child_by_field_name("name"))
+    }
 
 
 def checkout_names(root, day):
@@ -61,13 +68,14 @@ def agreement(project, dates, count, show):
     times = git(project.root, "log", "--first-parent", "--format=%ct").split()
     days = {datetime.fromtimestamp(int(x), UTC).date() for x in chance.sample(times[:-5], dates)}
     names = {day: checkout_names(project.root, day) for day in sorted(days)}
-    pool, agreed, seconds = sorted(set().union(*names.values())), [], []
+    pool = sorted({name for each in names.values() for name, is_field in each if not is_field})
+    agreed, seconds = [], []
     for day, present in names.items():
         for name in chance.sample(pool, count):
             started = time.perf_counter()
             answer = query_fact(project, name, as_of=str(day))
             seconds.append(time.perf_counter() - started)
-            agreed.append(answer["exists"] == (name in present))
+            agreed.append(answer["exists"] == bool(present & {(name, False), (name, True)}))
             if show and not agreed[-1]:
                 print(day, answer["answer"], *(x["fact_text"][:120] for x in answer["facts"][:1]))
     print(f"as_of agrees: {share(sum(agreed), len(agreed))}, median {median_ms(seconds)}")
@@ -130,12 +138,14 @@ def main():
     parser.add_argument("--dates", type=int, default=8)
     parser.add_argument("--names", type=int, default=40, help="For each date.")
     parser.add_argument("--show", action="store_true")
+    parser.add_argument("--no-checks", action="store_true", help="Leave out the cost to a check.")
     options = parser.parse_args()
     with cloned(options.repository) as project:
         reading(project)
         if options.names:
             agreement(project, options.dates, options.names, options.show)
-        checking(project)
+        if not options.no_checks:
+            checking(project)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import wm
 from wm.kit.repository import is_test
 from wm_plugins.features.regressions.catalogue import Entry, catalogue
-from wm_plugins.features.regressions.guard import Guard
+from wm_plugins.features.regressions.guard import IMPORTS, Guard
 from wm_plugins.features.regressions.sifting import Sieve
 
 
@@ -39,9 +39,13 @@ def _is_touched(
     file, is_own_file = file_of(project, change.path, change.before), entry.path == change.path
     if is_own_file and not guard.is_essential and guard.unit not in file.texts:
         return not guard.new
-    for name in file.names_on(sieve.changed_lines) | ({guard.unit} & file.texts.keys()):
+    names = file.names_on(sieve.changed_lines)
+    is_scattered = guard.unit in ("", IMPORTS)
+    if is_scattered or (guard.old and guard.unit in file.names_on(sieve.nearby_lines)):
+        names.add(guard.unit)
+    for name in names:
         at_home = is_home(guard, name, file, is_own_file=is_own_file)
-        if not at_home and not may_hold(file.texts.get(name, ""), guard):
+        if not may_hold(file.texts.get(name, ""), guard, at_home=at_home):
             continue
         if site := locate(guard, file.unit(name), at_home=at_home):
             lines = site.unit.lines

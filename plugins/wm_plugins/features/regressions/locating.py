@@ -115,8 +115,9 @@ def is_home(guard: Guard, name: str, file: File, *, is_own_file: bool) -> bool:
     return guard.unit not in file.texts and short_name(name) == short_name(guard.unit)
 
 
-def may_hold(text: str, guard: Guard) -> bool:
-    return all(x in text for x in (*guard.left[-2:], *guard.new, *guard.right[:2]) if is_word(x))
+def may_hold(text: str, guard: Guard, *, at_home: bool = False) -> bool:
+    tokens = guard.new if at_home else (*guard.left[-2:], *guard.new, *guard.right[:2])
+    return all(x in text for x in tokens if is_word(x) and " " not in x)
 
 
 def find_in(guard: Guard, file: File, *, is_own_file: bool) -> Site | None:

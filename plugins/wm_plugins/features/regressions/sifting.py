@@ -75,6 +75,7 @@ class Sieve:
         self._path = change.path
         self._code = code
         before, after = (change.before or "").split("\n"), (change.after or "").split("\n")
+        self._length = len(before)
         self._parts = parts = differences(before, after)
         self.changed_lines = {x for part in parts for x in range(part.start, part.end + 2)}
         """Of the old text, with one more on either side."""
@@ -84,6 +85,12 @@ class Sieve:
             _Text({x for part in parts for x in before[max(part.start - n, 0) : part.end + n]})
             for n in (_LINES_BESIDE, _LINES_AROUND)
         )
+
+    @cached_property
+    def nearby_lines(self) -> set[int]:
+        """Text that is added past blank lines or comments can still belong to the unit there."""
+        spans = (range(x.start - _LINES_AROUND, x.end + _LINES_AROUND) for x in self._parts)
+        return {line for span in spans for line in span if 0 < line <= self._length}
 
     def may_undo(self, entry: Entry) -> bool:
         at_home = entry.path == self._path

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import wm
@@ -40,7 +40,12 @@ class Unit:
 
 def shape_of(tokens: Iterable[str]) -> str:
     """A character for each token, the same for every local, to search at the speed of `find`."""
-    return "".join(LOCAL if is_local(x) else chr(256 + hash(x) % 1_000_000) for x in tokens)
+    return "".join(map(_character, tokens))
+
+
+@lru_cache(20_000)
+def _character(token: str) -> str:
+    return LOCAL if is_local(token) else chr(256 + hash(token) % 1_000_000)
 
 
 def short_name(name: str) -> str:
@@ -92,10 +97,12 @@ class File:
         wanted = [line for line, owner in enumerate(self._owners) if owner in names]
         found: dict[str, tuple[list[str], list[int]]] = {name: ([], []) for name in names}
 
+        @cache  # most nodes are on one line, with many others
         def is_wanted(first: int, last: int) -> bool:
             index = bisect_left(wanted, first)
             return index < len(wanted) and wanted[index] <= last
 
+        @cache
         def locals_at(line: int) -> set[str]:
             return self._locals[self._owners[line]]
 
