@@ -1,30 +1,39 @@
-"""A `project` whose plugins' commands run in the test's own process, which saves starting one."""
+"""A `project` whose commands run in the test's own process, which saves starting one."""
 
+import gc
+import io
+import os
 import subprocess
-from contextlib import chdir
+import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from unittest.mock import patch
 
 import pytest
-from click.testing import CliRunner
 
-import wm
+from wm.cli.main import main
 from wm.testing import Scratch
 
 
 class InProcess(Scratch):
     def run(self, *arguments, status=0, stdin=None, cwd=".", **variables):
-        opened = wm.Project.open(self.root)
-        commands = {x.name: x for x in opened.plugins.collect(wm.hookspecs.wm_commands)}
-        if arguments[0] not in commands or variables:
+        if arguments[0] in ("hook", "serve"):  # these take the process over
             return super().run(*arguments, status=status, stdin=stdin, cwd=cwd, **variables)
-        name, *rest = map(str, arguments)
-        with chdir(self.root / cwd), wm.operation() as operation:
-            result = CliRunner().invoke(commands[name], rest, stdin, obj=opened)
-        error = result.exception
-        if not isinstance(error, SystemExit | wm.WmError | None):
-            raise error
-        said = [result.stderr, *operation.problems, str(error) * isinstance(error, wm.WmError)]
-        assert status in (None, result.exit_code), said
-        return subprocess.CompletedProcess(name, result.exit_code, result.stdout, "".join(said))
+        output, errors, code = io.StringIO(), io.StringIO(), 0
+        with (
+            chdir(self.root / cwd),
+            redirect_stdout(output),
+            redirect_stderr(errors),
+            patch.dict(os.environ, variables),
+            patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO((stdin or "").encode()))),
+            patch.object(gc, "freeze"),
+            patch.object(gc, "set_threshold"),
+        ):
+            try:
+                main([str(argument) for argument in arguments])
+            except SystemExit as ending:
+                code = ending.code or 0
+        assert status in (None, code), errors.getvalue()
+        return subprocess.CompletedProcess(arguments, code, output.getvalue(), errors.getvalue())
 
 
 @pytest.fixture
