@@ -4,6 +4,7 @@ import pytest
 
 import in_process
 import wm
+from wm.hook.carrying import Carried
 from wm.kit import Fact, FactBook, FixBook
 
 project = in_process.project
@@ -115,3 +116,14 @@ def test_a_rule_that_a_file_states_is_traced_to_it_and_stays(project):
     project.propose("a.py", "eval('1')\n")
     assert "source AGENTS.md:3  - Never use `eval`." in project.run("why", rule["id"]).stdout
     assert project.report("forget", rule["id"])["still_read_from"] == "AGENTS.md:3"
+
+
+def test_context_that_waits_for_a_later_event_is_erased_too(project):
+    id = project.tool("remember", text=f"{WORD} is ours")["id"]
+    opened = project.open()
+    event = wm.AgentEvent("after_read", "one", "cursor", project.root, can_tell=False)
+    Carried(opened, event).deliverable(wm.Reply(context=f"{WORD} is ours"))
+    assert any(name.startswith("context") for name in holders(project))
+    project.run("forget", id)
+    assert holders(project) == []
+    assert not Carried(opened, event._replace(can_tell=True)).deliverable(wm.Reply()).context

@@ -317,3 +317,9 @@ def test_the_real_hook_records_a_real_run(project):
     assert not project.hook("PostToolUseFailure", **given, error=f"Exit code 1\n{done.stdout}")
     (test,) = project.report("tests", "list")
     assert (test["file"], test["test_name"]) == ("test_real.py", "test_real")
+
+
+def test_a_secret_in_a_test_commands_argument_is_not_stored(agent):
+    agent.replay(RED, "pytest -q --url '//host/:_authToken=zyxqvortal1234'")
+    [run] = agent.project.journal.read(["tests"])
+    assert "zyxqvortal" not in str(run.body)

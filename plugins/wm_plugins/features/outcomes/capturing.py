@@ -38,7 +38,8 @@ def _runs(project: wm.Project, event: wm.AgentEvent, result: wm.CommandResult) -
         return
     from .line import Line
 
-    line = Line(project, event, readers)
+    # Masked first, since arguments are stored as patterns, whose escapes hide a secret's shape.
+    line = Line(project, event._replace(text=wm.mask_text(event.text)), readers)
     if (folder := line.folder()) is None:
         return
     is_whole = result.is_whole and len(result.output) <= _MAX_OUTPUT and not line.is_diverted()
