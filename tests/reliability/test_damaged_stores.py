@@ -213,3 +213,11 @@ def test_the_released_journal_opens_whole(project):
     assert project.propose("app/a.py", "print(1)\n")["permissionDecision"] == "deny"
     assert "we never print, olé" in str(project.report("rules", "list"))
     assert project.propose("app/b.py", "import os\nos.system('ls')\n") == {}  # it was retired
+
+
+def test_damage_inside_an_outline_is_named_once_and_mended(project):
+    project.write("a.py", "def total(): ...\n")
+    with closing(sqlite3.connect(project.open().data / "index.db")) as db, db:
+        db.execute("UPDATE outlines SET declarations = zeroblob(50)")
+    assert "index was damaged" in project.run("query", "total", status=1).stderr
+    assert project.report("query", "total")["exists"]

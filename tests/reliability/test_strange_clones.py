@@ -96,6 +96,10 @@ CLONES = {
         "node_modules/lib": outside / "lib",
         ".venv": outside / "env",
     },
+    "linked files of a dependency": lambda outside: {
+        "node_modules/lib/package.json": outside / "lib/package.json",
+        "node_modules/lib/index.d.ts": outside / "lib/index.d.ts",
+    },
     "a virtual environment": lambda outside: {
         ".venv/pyvenv.cfg": f"home = {outside}/env/bin\ninclude-system-site-packages = true\nversion = 3.11.0\n",
         ".venv/lib/python3.11/site-packages/a.pth": f"{outside}\n",

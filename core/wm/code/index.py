@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import zlib
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
@@ -17,8 +18,9 @@ from wm.code.source import Source
 from wm.code.store import Store
 from wm.code.tree import list_files
 from wm.database import Damaged
-from wm.errors import OutOfTime
+from wm.errors import OutOfTime, WmError
 from wm.files import Unreadable, stamp
+from wm.links import cloned_link_leads_out
 from wm.location import Location
 from wm.operations import current_operation
 
@@ -106,10 +108,17 @@ class Index:
 
     def _remember_on_disk(self, key: str, version: str, compute: Callable[[], Any]) -> Any:
         if frozen := self._stored(lambda: self._store.memo(key, version)):
-            return packing.thaw(frozen)
+            return self._thawed(frozen)
         value = compute()
         self._stored(lambda: self._store.save_memo(key, version, packing.freeze(value)))
         return value
+
+    def _thawed(self, frozen: bytes) -> Any:
+        try:
+            return packing.thaw(frozen)
+        except zlib.error as error:  # damage inside a value, which SQLite cannot see
+            self._store.discard()
+            raise WmError("the index was damaged and will be made again; try again") from error
 
     def _stored(self, read: Callable[[], T]) -> T:
         try:
@@ -155,6 +164,8 @@ class Index:
             if not self.is_dependency(file):
                 real = inside(self.root, file.removeprefix(f"{self.root}/"))
                 return self.source_from(file, language.read(real))
+            if cloned_link_leads_out(self._location, file):
+                raise Unreadable("a link that leaves the project")
             version = f"{file_stamp} {packing.version_of(language)}"
             data = self._remember_on_disk(file, version, partial(_declarations, language, file))
             return self._source(file, packing.declarations_from(data), lambda: UNREAD.usage)
@@ -168,8 +179,8 @@ class Index:
             declarations, usage = stored
             return self._source(
                 file,
-                packing.declarations_from(packing.thaw(declarations)),
-                lambda: packing.usage_from(packing.thaw(usage)),
+                packing.declarations_from(self._thawed(declarations)),
+                lambda: packing.usage_from(self._thawed(usage)),
             )
         try:
             outline = packing.parse(language, file, text)

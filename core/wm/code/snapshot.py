@@ -157,7 +157,7 @@ class Snapshot:
                 yield source
 
     def _readable(self, file: str) -> str:
-        if self.project.index.is_dependency(file):
+        if self.project.index.is_dependency(file) and self.project.may_follow(file):
             return file
         return inside(self.root, file.removeprefix(f"{self.root}/"))
 

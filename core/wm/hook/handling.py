@@ -18,6 +18,7 @@ from wm.errors import WmError, explain
 from wm.files import read_text, write_text
 from wm.hook import arrivals, probes
 from wm.hook.carrying import Carried
+from wm.hook.vetting import require_sound
 from wm.journal import Json, content_id
 from wm.location import Location, locate
 from wm.operations import operation
@@ -63,6 +64,7 @@ class _Exchange:
         self.event = event = self.client.decode(fields) if self.client else None
         if event is None:
             return Reply()
+        require_sound(event)
         if probes.is_probe(self.session):
             return probes.rehearse(project, event)
         arrivals.note(home.data, event)
@@ -147,6 +149,8 @@ def _newly_loosened(project: Project) -> list[str]:
 def _parse(payload: bytes) -> dict[str, object]:
     try:
         parsed = json.loads(payload)
+        if b"\\ud" in payload or b"\\uD" in payload:  # a client that cuts text can halve an emoji
+            parsed = json.loads(json.dumps(parsed, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
         raise WmError(f"the hook's input is not valid JSON ({error})") from error
     if not isinstance(parsed, dict):
