@@ -59,7 +59,8 @@ class Merger:
 
     def finish(self) -> None:
         if self._erasing.exists():
-            self._project.refold()  # a tombstone also reaches streams other than its own
+            # With no subject, this clears what was made from the journal, in every stream.
+            self._project.erase(author="wm")
             self._erasing.unlink(missing_ok=True)
         elif self._has_news:
             # Folding is slow, so it happens here and not in the next hook.
