@@ -5,8 +5,11 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
+import in_process
 import wm
 from wm.testing import WM, Scratch
+
+project = in_process.project
 
 OLD = "def report(job):\n    print(job)\n    return job.name, job.state, job.owner\n"
 BAD = "print('new')\n"

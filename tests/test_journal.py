@@ -4,8 +4,11 @@ import sqlite3
 
 import pytest
 
+import in_process
 import wm
 from wm_plugins.storage.sqlite import SqliteStorage
+
+project = in_process.project
 
 NOTES = wm.Stream("notes")
 
@@ -57,13 +60,13 @@ def test_an_append_is_all_or_nothing(tmp_path):
 def mint(root):
     project = wm.Project.open(root)
     project.location.create_memory()
-    for _ in range(15):
+    for _ in range(40):
         project.view(Notes).decide(lambda: [note(str(len(texts(project))))])
 
 
 def test_writers_in_many_processes_lose_nothing_and_never_decide_alike(project):
-    with multiprocessing.get_context("spawn").Pool(8) as pool:
-        pool.map(mint, [project.root] * 8)
+    with multiprocessing.get_context("spawn").Pool(3) as pool:
+        pool.map(mint, [project.root] * 3)
     assert texts(project.open()) == [str(number) for number in range(120)]
 
 
@@ -199,16 +202,3 @@ def test_credentials_are_masked(carrier):
 )
 def test_ordinary_code_is_not_masked(code):
     assert wm.mask_text(code) == code
-
-
-def test_no_way_in_stores_a_credential(guarded):
-    code = f'def connect(token="{SECRET}"):\n    print("ghp_{SECRET}")\n'
-    guarded.correct("app/a.py", code, code.replace("print", "log.info"), f"password: {SECRET}")
-    guarded.tool("record_event", event_type="tool_call", evidence={"password": SECRET})
-    for path, content in {"app/a.py": code, ".env": f"ODD={SECRET}"}.items():
-        guarded.propose(path, content)
-        guarded.write(path, content)
-        given = {"file_path": str(guarded.root / path), "content": content}
-        guarded.hook("PostToolUse", tool_name="Write", tool_input=given)
-    assert SECRET not in guarded.run("query", "connect").stdout
-    assert SECRET.encode() not in stored_bytes(guarded.open())

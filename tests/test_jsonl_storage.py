@@ -2,8 +2,11 @@
 
 import pytest
 
+import in_process
 import wm
 from wm_plugins.storage.jsonl.storage import JsonlStorage
+
+project = in_process.project
 
 NOTES = wm.Stream("notes")
 

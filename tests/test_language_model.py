@@ -3,11 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import in_process
 import wm
 from stand_in import serving
 from wm.kit import FactBook, RuleBook
 from wm_plugins.learners.llm import consent, learning
 from wm_plugins.learners.llm.personal import masked
+
+project = in_process.project
 
 NO_MATCH = {
     **{key: [] for key in ("names", "members", "modules", "words")},

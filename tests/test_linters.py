@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pytest
 
+import in_process
 import wm
 from wm.testing import WM
 from wm_plugins.features.linting.late import is_served
+
+project = in_process.project
 
 ESLINT_CONFIG = """
     console.log("configurations can print");

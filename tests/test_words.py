@@ -186,6 +186,12 @@ def test_a_nested_file_holds_for_its_folder_however_it_is_saved(project):
     assert project.check("cli/a.js", "console.log(1);\n") == []
 
 
+def test_no_break_spaces_are_spaces(project):
+    text = "Use pnpm, never npm.".replace(" ", "\u00a0")
+    [spoken], [(_, written)] = reader(project)(text), file_reader(project)(f"-\u00a0{text}")
+    assert spoken.match == written.match == {"words": ["npm"]}
+
+
 def test_an_oversized_file_is_refused(project):
     with pytest.raises(wm.WmError, match="longer than"):
         file_reader(project)("word " * 50_000)

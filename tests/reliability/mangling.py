@@ -42,6 +42,13 @@ ASSIGNMENTS = [
     "curl -u a:b https://a:b@c?token=d --pw e",
     "A_KEY=",
 ]
+WAYS = {
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "UTF-16 from PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "Latin-1": lambda text: text.encode("latin-1", "replace"),
+}
 BITS = [*"\0\n\r\t \"'`\\()[]{}<>|&;$#*.-=:/é\ud800\u2028\ufeff", "\x1b[", "9" * 5000, "../", "~x/"]
 ODD_VALUES = [
     None,

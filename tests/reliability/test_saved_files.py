@@ -5,17 +5,10 @@ from pathlib import Path
 
 import pytest
 from local import Local
+from mangling import TESTS, WAYS
 
 import wm
 
-TESTS = Path(__file__).parents[1]
-WAYS = {
-    "BOM": lambda text: text.encode("utf-8-sig"),
-    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
-    "UTF-16 from PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
-    "Latin-1": lambda text: text.encode("latin-1", "replace"),
-}
 # Sources with the manifests that lead from one to another, and a text that invents a name.
 FILES = {
     "é 日本/cart.py": "# café\ndef total(): ...\n",

@@ -1,6 +1,7 @@
 """Calls the WQuestions tools, and compares answers with recorded ones."""
 
 import json
+import os
 from pathlib import Path
 
 import wm
@@ -77,3 +78,9 @@ def check_step(step, answer, saved):
         assert answer["ok"] is False, step
     else:
         assert is_subset(substituted(step["expect"], saved), answer), (step, answer)
+
+
+def write_fifty(folder):
+    """Here, so that a process which runs it need not import pytest."""
+    model = Model(folder)
+    return [model.tell(agente=on("Q", f"server {os.getpid()}")) for _ in range(50)]

@@ -4,7 +4,10 @@ import shlex
 import pytest
 from modelling import Model, amount, on
 
+import in_process
 import wm
+
+project = in_process.project
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
-from modelling import CASES, Model, case, check_step, is_subset, on, substituted
+from modelling import CASES, Model, case, check_step, is_subset, on, substituted, write_fifty
 
 from wm.testing import Scratch
 
@@ -152,11 +152,6 @@ def test_a_log_that_cannot_be_used_is_named_and_left_alone(tmp_path, log, monkey
     assert log.read_bytes() == content
     monkeypatch.setenv("WQUESTIONS_LOG", str(tmp_path))
     assert "not a file" in Model(tmp_path).refusal("show_model")
-
-
-def write_fifty(folder):
-    model = Model(folder)
-    return [model.tell(agente=on("Q", f"server {os.getpid()}")) for _ in range(50)]
 
 
 def test_eight_processes_write_400_situations_and_all_are_there(tmp_path, log):

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 import wm
-from wm_plugins.learners.words.passages import Passage
+from wm_plugins.learners.words.passages import Passage, plainly_spaced
 
 MAX_LENGTH = 200_000
 
@@ -29,7 +29,7 @@ def passages_of(text: str) -> list[Passage]:
     text = _EXPORTED.sub(lambda block: "\n" * block[0].count("\n"), wm.normalise(text))
     # Inline markup stays as it is, since `__init__.py` and `*.js` are not emphasis here.
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
-    return list(_document(SyntaxTreeNode(parser.parse(text))))
+    return list(_document(SyntaxTreeNode(parser.parse(plainly_spaced(text)))))
 
 
 def _document(root: SyntaxTreeNode) -> Iterator[Passage]:

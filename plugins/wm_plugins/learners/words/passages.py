@@ -31,6 +31,11 @@ class Passage(NamedTuple):
     """What introduces it, outermost first: headings, or the line above its list."""
 
 
+def plainly_spaced(text: str) -> str:
+    """Pasted text brings no-break spaces, which look like any other."""
+    return re.sub("[\u00a0\u2007\u202f]", " ", text)
+
+
 def may_state_a_rule(text: str) -> bool:
     """A quick test, which spares most text the grammar."""
     return bool(_CUE.search(text))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from wm_plugins.learners.words.passages import Passage, may_state_a_rule
+from wm_plugins.learners.words.passages import Passage, may_state_a_rule, plainly_spaced
 
 MAX_PROMPT_LENGTH = 100_000
 """Of a longer one, only the opening paragraph is read."""
@@ -48,7 +48,7 @@ def own_words(prompt: str) -> list[Passage]:
         return []
     if len(prompt) > MAX_PROMPT_LENGTH:
         prompt = prompt[:MAX_LENGTH].rpartition("\n")[0].partition("\n\n")[0]
-    passages = list(_passages(prompt))
+    passages = list(_passages(plainly_spaced(prompt)))
     if sum(len(each.text) for each in passages) > MAX_LENGTH:
         passages = [each for each in (passages[0], passages[-1]) if len(each.text) < MAX_LENGTH / 2]
     return passages if any(may_state_a_rule(each.text) for each in passages) else []
