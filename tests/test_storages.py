@@ -118,6 +118,19 @@ def test_a_changed_setting_strands_nothing_and_a_move_leaves_no_copy(
     assert whole(lived_in) == before and rows() == with_it - len(before)
 
 
+def test_a_write_during_a_move_is_in_the_new_storage(lived_in, monkeypatch):
+    journal = lived_in.open().journal
+    append = journal.storage.append
+
+    def append_too_late(events, expect):
+        call(lived_in, "storage", "migrate", "jsonl")
+        append(events, expect)
+
+    monkeypatch.setattr(journal.storage, "append", append_too_late)
+    journal.append(wm.Stream("notes").event("noted", "late", {}, author="human"))
+    assert [x.subject for x in lived_in.open().journal.read(["notes"])] == ["late"]
+
+
 def test_a_garbled_row_in_sqlite_is_reported_as_damage(lived_in):
     with closing(sqlite3.connect(lived_in.root / ".git/wm/journal.db")) as db, db:
         db.execute("UPDATE events SET body = '{garbled' WHERE stream = 'rules'")

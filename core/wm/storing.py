@@ -8,10 +8,34 @@ from pathlib import Path
 
 from wm.errors import WmError
 from wm.files import read_text, write_text
-from wm.journal import Journal, StorageBackend
+from wm.journal import Event, Head, Journal, StorageBackend
 from wm.operations import current_operation
 
 _MARKER = "storage"
+
+
+class _MovableJournal(Journal):
+    """A move marks the new storage first and copies last, so a write is either copied or sees
+    the mark afterwards."""
+
+    def __init__(
+        self, backends: Sequence[StorageBackend], backend: StorageBackend, folder: Path
+    ) -> None:
+        super().__init__(backend.open(folder))
+        self._backends, self._backend, self._folder = backends, backend, folder
+
+    def append(self, *events: Event, expect: Head | None = None) -> None:
+        self._follow()
+        written_to = self.storage
+        super().append(*events, expect=expect)
+        self._follow()
+        if self.storage is not written_to:
+            self.append(*events)
+
+    def _follow(self) -> None:
+        backend = backend_in_use(self._backends, self._backend.name, self._folder)
+        if backend != self._backend:
+            self.storage, self._backend = backend.open(self._folder), backend
 
 
 def open_journal(backends: Sequence[StorageBackend], chosen: str | None, folder: Path) -> Journal:
@@ -21,7 +45,7 @@ def open_journal(backends: Sequence[StorageBackend], chosen: str | None, folder:
             f"your settings choose {chosen} storage, but this project's memory is in "
             f"{backend.name} and stays there until you run `wm storage migrate {chosen}`"
         )
-    journal = Journal(backend.open(folder))
+    journal = _MovableJournal(backends, backend, folder)
     if not (folder / _MARKER).exists():
         with suppress(OSError):  # a folder that is read-only can still be read
             mark_in_use(backend, folder)

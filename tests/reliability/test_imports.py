@@ -79,8 +79,12 @@ def test_the_predecessors_store_may_hold_anything(chance, tmp_path):
         try:
             value = json.dumps(warped(json.loads(value), chance))
         except (TypeError, ValueError):
-            value = mangled(str(value), chance) if chance.random() < 0.5 else chance.choice(ODD_VALUES)
-        return value if value in (None, 0, -1, 1e308) else str(value).encode(errors="replace").decode()
+            value = (
+                mangled(str(value), chance) if chance.random() < 0.5 else chance.choice(ODD_VALUES)
+            )
+        return (
+            value if value in (None, 0, -1, 1e308) else str(value).encode(errors="replace").decode()
+        )
 
     def stores():
         project = Local(next(folders))

@@ -1,7 +1,6 @@
 """However an editor or a shell saved a file, wm reads the same in it."""
 
 import json
-from pathlib import Path
 
 import pytest
 from local import Local
