@@ -8,6 +8,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from in_process import InProcess
 from wm import debug
 from wm.cli import emit, table
 from wm.testing import WM, lacking
@@ -33,6 +34,7 @@ def wm_commands():
 
 
 def test_help_is_grouped_and_a_plugin_can_add_a_heading(project, install):
+    project = InProcess(project.root, git=False)
     assert "More:" not in project.run("--help").stdout
     install("shop", SHOP)
     lines = project.run("--help").stdout.splitlines()
@@ -84,14 +86,15 @@ def test_bash_completes_commands_and_plugin_names(project):
 
 
 @pytest.mark.anyio
-async def test_debugging_logs_hooks_and_tools_with_secrets_masked(guarded, install, monkeypatch):
+async def test_debugging_logs_hooks_and_tools_with_secrets_masked(project, install, monkeypatch):
+    project.open()
     install("leak", "import wm\n@wm.hookimpl\ndef wm_check(): raise OSError('db://me:hunter22@db')")
-    given = {"file_path": str(guarded.root / "a.py"), "content": "private_words = 1"}
+    given = {"file_path": str(project.root / "a.py"), "content": "private_words = 1"}
     event = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": given})
     assert not debug.log_file().exists()
     monkeypatch.setenv("WORLD_MODEL_DEBUG", "1")
-    guarded.run("hook", "claude", stdin=event)
-    async with guarded.server() as client:
+    project.run("hook", "claude", stdin=event)
+    async with project.server() as client:
         await client.call_tool("query_fact", {"query": "private_words"})
     log = debug.log_file().read_text()
     assert "leak.wm_check failed\nTraceback" in log and "tool query_fact took" in log

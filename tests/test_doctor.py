@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+import in_process
 import wm
 from wm.examination import examine
 from wm.hook.launch import launch_for
@@ -17,6 +18,8 @@ from wm.kit.clients import probing
 from wm.testing import WM
 
 SETTINGS = ".claude/settings.local.json"
+
+project = in_process.project
 
 
 @pytest.fixture
@@ -141,7 +144,7 @@ def test_a_fault_that_needs_the_user_is_named_and_left(installed, faults, fault)
     assert not any(each.mend for each in found.values())
 
 
-def test_the_command_reports_fixes_and_leaves_no_trace_in_the_memory(installed):
+def test_the_command_reports_fixes_and_leaves_no_trace_in_the_memory(installed, monkeypatch):
     def memory():
         files = {x.name for x in (installed.root / ".git/wm").iterdir() if ".db" not in x.name}
         return files, list(wm.Project.open(installed.root).journal.read())
@@ -149,10 +152,11 @@ def test_the_command_reports_fixes_and_leaves_no_trace_in_the_memory(installed):
     before = memory()
     rewrite(installed, SETTINGS, sys.executable, "/gone/python")
     report = installed.report("doctor", status=1)
+    assert re.search(r"it answers, with \d\d tools", str(report))
+    monkeypatch.setattr(probing, "try_server", lambda *arguments: 1)
     assert {tuple(each) for each in report} == {("name", "status", "detail", "fix_hint")}
     assert [each["name"] for each in report if each["status"] != "PASS"] == ["claude hook"]
-    mended = installed.run("doctor", "--fix").stdout
-    assert "mended: " in mended and re.search(r"it answers, with \d\d tools", mended)
+    assert "mended: " in installed.run("doctor", "--fix").stdout
     assert memory() == before
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from in_process import InProcess
+
 CHECKOUT = Path(__file__).parent.parent
 OUTER_ENVIRONMENT = dict(os.environ)  # installers need the real caches and certificates
 TOOLS = Path(sys.executable).parent
@@ -76,6 +78,7 @@ def test_a_new_plugin_is_made_installed_and_removed(install_wm, wheel, project, 
 
 
 def test_nothing_is_overwritten_or_removed_by_mistake(project):
+    project = InProcess(project.root, git=False)
     project.write("taken/notes.txt", "mine")
     cases = {
         ("new", "shop", "taken"): "not an empty folder",

@@ -2,7 +2,16 @@ import json
 
 import pytest
 
+import in_process
 import wm
+
+project = in_process.project
+
+
+@pytest.fixture
+def guarded(project):
+    project.correct("app/sync.py", "print('done')", "logger.info('done')")
+    return project
 
 
 def hook(definition):
@@ -59,7 +68,7 @@ def test_a_broken_plugin_is_named_and_the_rest_go_on(project, install):
         "version": plugins["python"]["version"],
         "distribution": "wm-memory",
         "enabled": True,
-        "hooks": ["wm_linters"],
+        "hooks": ["wm_linters", "wm_settings"],
         "error": None,
     }
     project.write("a.py", "def hello(): ...\n")
@@ -75,12 +84,13 @@ def test_a_checker_that_crashes_stops_neither_the_others_nor_the_answer(guarded,
 
 
 def test_a_slow_checker_does_not_cost_the_rules_their_turn(guarded, install):
-    install("dawdle", "import time, wm\n@wm.hookimpl\ndef wm_check(): time.sleep(3.2)")
+    install("dawdle", hook("wm_check(): wm.current_operation().deadline = 0"))
     assert before_write(guarded, "print(1)\n")["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
 def test_a_checker_that_hangs_lets_the_edit_through(guarded, install):
-    install("hang", "import time, wm\n@wm.hookimpl\ndef wm_check(): time.sleep(600)")
+    install("hang", hook("wm_check(): time.sleep(600)") + "import time")
+    install("hurry", "import wm_hook\nwm_hook.TIME_LIMIT_SECONDS = 0.5")
     answer = before_write(guarded, "x = 1\n")
     assert list(answer) == ["systemMessage"] and "checks are off" in answer["systemMessage"]
 

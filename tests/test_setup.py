@@ -5,9 +5,13 @@ import sys
 
 import pytest
 
-from wm.testing import Scratch
+import in_process
+import wm
+from wm.hook.handling import answer
 
 SETTINGS = ".claude/settings.local.json"
+
+project = in_process.project
 
 
 def read(project, path):
@@ -53,7 +57,7 @@ def test_settings_that_cannot_be_merged_are_left_alone(project, content):
 
 def test_commands_need_only_a_seed_and_work_from_anywhere(project, tmp_path):
     project.write("pkg/a.py", "def hello(): ...\n")
-    elsewhere = Scratch(tmp_path / "elsewhere", git=False)
+    elsewhere = in_process.InProcess(tmp_path / "elsewhere", git=False)
     where = ("--project-dir", str(project.root / "pkg"))
     assert "wm seed" in elsewhere.run("status", *where, status=1).stderr
     assert not (project.root / ".git/wm").exists()
@@ -71,7 +75,7 @@ def test_commands_need_only_a_seed_and_work_from_anywhere(project, tmp_path):
 
 
 def test_memory_is_owner_only_and_follows_a_later_git_init(tmp_path):
-    project = Scratch(tmp_path / "plain", git=False)
+    project = in_process.InProcess(tmp_path / "plain", git=False)
     project.correct("a.py", "print('x')", "logger.info('x')")
     assert (project.root / ".wm/data").stat().st_mode & 0o077 == 0
     project.git("init", "-q")
@@ -80,7 +84,7 @@ def test_memory_is_owner_only_and_follows_a_later_git_init(tmp_path):
 
 
 def test_a_clone_cannot_plant_a_memory(tmp_path):
-    project = Scratch(tmp_path / "cloned", git=False)
+    project = in_process.InProcess(tmp_path / "cloned", git=False)
     project.correct("a.py", "print('x')", "logger.info('x')")
     project.git("init", "-q")
     project.git("add", "-f", ".wm")
@@ -90,7 +94,7 @@ def test_a_clone_cannot_plant_a_memory(tmp_path):
 
 def test_a_folder_that_its_repository_ignores_is_a_project_of_its_own(project):
     project.write(".gitignore", "*\n")
-    inner = Scratch(project.root / "code", git=False)
+    inner = in_process.InProcess(project.root / "code", git=False)
     inner.write("a.py", "def hello(): ...\n")
     assert inner.report("seed")["files"] == 1
     assert inner.report("query", "hello")["exists"]
@@ -107,11 +111,15 @@ def test_a_folder_that_its_repository_ignores_is_a_project_of_its_own(project):
         ("[plugins.rufff]\nenabled = false\n", "`rufff` that is not installed"),
     ],
 )
-def test_bad_config_is_named_and_the_checks_stay_on(guarded, content, cause):
-    guarded.write(".wm/config.toml", content)
-    assert cause in guarded.run("status").stderr
-    answer = guarded.propose("app/a.py", "print(1)\n")
-    assert answer["permissionDecision"] == "deny" and cause in answer["systemMessage"]
+def test_bad_config_is_named_and_the_checks_stay_on(project, content, cause):
+    project.correct("app/sync.py", "print('done')", "logger.info('done')")
+    project.write(".wm/config.toml", content)
+    assert cause in project.run("status").stderr
+    given = {"file_path": str(project.root / "app/a.py"), "content": "print(1)\n"}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": given}
+    said = json.loads(answer(wm.Project, "claude", str(project.root), json.dumps(event).encode()))
+    assert said["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert cause in said["systemMessage"]
 
 
 CLIENTS = "claude,codex,gemini,cursor,vscode"
