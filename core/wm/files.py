@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import stat
@@ -30,7 +31,9 @@ def read_bytes(path: str | Path) -> bytes:
         with open(path, "rb") as file:
             return file.read()
     except OSError as error:
-        raise Unreadable(error.strerror) from error
+        # One reason for every broken link, since the index keeps it while the link stays broken.
+        is_broken = error.errno in (errno.ELOOP, errno.ENOTDIR)
+        raise Unreadable(os.strerror(errno.ENOENT) if is_broken else error.strerror) from error
 
 
 def decode(data: bytes, encoding: Callable[[bytes], str] = json.detect_encoding) -> str:

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sqlite3
+import threading
 import traceback
 import zlib
 from contextlib import closing, contextmanager, suppress
@@ -23,6 +24,8 @@ UNEXPECTED = re.compile(r"\b[A-Z]\w*(?:Error|Exception): |\berror: Error -\d")
 # Children start from a process that has imported wm and has none of pytest's threads.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(["hypothesis", "wm.testing", "wm.cli.main", "sqlite_utils"])
+# Starting one collects the status of others, which two threads cannot both read.
+_reaping = threading.Lock()
 
 
 def amount(quick, long):
@@ -51,9 +54,16 @@ def start(function, *arguments):
     """Run a module's function in another process. Returns it and a pipe that gets the result."""
     ours, theirs = _processes.Pipe()
     child = _processes.Process(target=_child, args=(theirs, dict(os.environ), function, arguments))
-    child.start()
+    with _reaping:
+        child.start()
     theirs.close()
     return child, ours
+
+
+def status_of(child):
+    with _reaping:
+        child.join()
+        return child.exitcode
 
 
 def apart(function, *arguments):
@@ -62,9 +72,8 @@ def apart(function, *arguments):
     try:
         failure, result = pipe.recv()
     except EOFError:
-        child.join()
-        raise AssertionError(f"the process ended with {child.exitcode}") from None
-    child.join()
+        raise AssertionError(f"the process ended with {status_of(child)}") from None
+    status_of(child)
     assert failure is None, failure
     return result
 

@@ -17,7 +17,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hardship import SEED, UNEXPECTED, amount, apart, folded, start, tools_of
+from hardship import SEED, UNEXPECTED, amount, apart, folded, start, status_of, tools_of
 from local import Local
 
 import wm
@@ -108,8 +108,7 @@ class Writers:
             pass
         time.sleep(chance.uniform(0, 0.25))
         child.kill()
-        child.join()
-        assert child.exitcode == -signal.SIGKILL, pipe.recv()
+        assert status_of(child) == -signal.SIGKILL, pipe.recv()
         return receipts.read_text().split("\n")[:-1]
 
     def hook(self, prefix, chance):
@@ -226,9 +225,12 @@ def test_a_server_ends_when_its_client_is_killed(project):
 
 @pytest.fixture
 def small_disk(tmp_path):
-    """A file system of 8 MiB where this user may mount one, and else a plain folder."""
+    """A small file system where this user may mount one, and else a plain folder."""
     (folder := tmp_path / "disk").mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", folder], capture_output=True)
+    subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", amount("size=8m", "size=96m"), "tmpfs", folder],
+        capture_output=True,
+    )
     yield folder
     if folder.is_mount():
         subprocess.run(["umount", "--lazy", folder], check=True)

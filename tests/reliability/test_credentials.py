@@ -188,11 +188,17 @@ def through_commands(project, secret):
     project.run("tests", "import", "r.xml")
     project.run("why", secret("a bad argument"), status=None, WORLD_MODEL_DEBUG="")
     project.run("log", "connect")
+    fact = wm.Stream("facts", True).event(
+        "fact.stated", "f", {"text": secret("wm import")}, author="human"
+    )
+    lines = ({"wm_export": 1}, fact._replace(clock=1)._asdict(), {"events": 1})
+    project.write("export", "\n".join(map(json.dumps, lines)))
+    project.run("import", "export")
     project.run("llm", "learn", status=None)
 
 
 def test_no_way_in_leads_to_a_store_a_log_an_export_or_a_request(
-    guarded, secret, home, tmp_path, monkeypatch
+    guarded, secret, home, tmp_path, monkeypatch, postgres
 ):
     comment = {
         "id": 1,
@@ -223,15 +229,20 @@ def test_no_way_in_leads_to_a_store_a_log_an_export_or_a_request(
         through_tools(guarded, secret)
         through_commands(guarded, secret)
     assert any("/messages" in request.path for request in service.requests)
+    guarded.run("sync", "join", postgres.url(database := postgres.new_database()), "--name", "app")
+    guarded.run("sync")
+    shared = str(postgres.execute(database, "SELECT * FROM wm_events"))
+    assert "It connects with" in shared
     stores = contents_under(guarded.open().data, home)
     assert {"turns.db", "history.db", "index.db", "debug.log"} <= {file.name for file in stores}
     (guarded.root / ".wm/rules.toml").unlink()
     guarded.run("rules", "share")
-    exports = (["export-claude-md"], ["recall", "one"], ["context", "app/db.py"])
+    exports = (["export"], ["export-claude-md"], ["recall", "one"], ["context", "app/db.py"])
     places = {
         **{file.name: content for file, content in stores.items()},
         **{command[0]: guarded.run(*command).stdout.encode() for command in exports},
         "rules.toml": (guarded.root / ".wm/rules.toml").read_bytes(),
+        "the team's server": shared.encode(),
         "a request": "".join(x.path + x.text for x in service.requests).encode(),
     }
     assert not (leaks := secret.leaks(places)), "\n".join(leaks)

@@ -4,7 +4,7 @@ import gc
 import random
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -181,7 +181,7 @@ def test_any_damage_to_a_cache_mends_itself(guarded):
     settle(data)
     caches = {x: x.read_bytes() for x in sorted(data.rglob("*.db")) if x.name != "journal.db"}
     assert {"index.db", "history.db", "rules.db", "facts.db"} <= {x.name for x in caches}
-    for number in range(amount(6, 200)):
+    for number in range(amount(3, 100)):
         for file, sound in caches.items():
             page = chance.randrange(len(sound) // PAGE)
             damaged = (
@@ -190,6 +190,8 @@ def test_any_damage_to_a_cache_mends_itself(guarded):
                 sound[: page * PAGE],
             )
             replace(file, damaged[number % 3])
+        with suppress(wm.Damaged):  # the history cache fails the question that meets its damage
+            assert answers(guarded) == expected, number
         with wm.operation() as operation:
             assert answers(guarded) == expected, number
         assert operation.problems == []

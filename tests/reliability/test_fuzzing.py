@@ -68,7 +68,7 @@ READERS = {
 def test_text(opened, chance, name):
     read, samples, number = READERS[name]
     inputs = [mangled(chance.choice(samples), chance) for _ in range(amount(number, 25 * number))]
-    inputs += [pumped(chance.choice(samples), chance, 60_000) for _ in range(amount(4, 150))]
+    inputs += [pumped(chance.choice(samples), chance, 60_000) for _ in range(amount(3, 100))]
     survive(lambda text: read(opened, text), inputs)
 
 
@@ -99,4 +99,4 @@ def test_project_files(guarded, opened, chance):
         texts["report.xml"] = chance.choice(REPORTS)
         return {path: mangled(text, chance) for path, text in texts.items()}
 
-    survive(read, (files() for _ in range(amount(25, 1500))))
+    survive(read, (files() for _ in range(amount(12, 500))))

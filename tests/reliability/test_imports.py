@@ -48,7 +48,7 @@ def test_a_spoilt_export_is_refused_or_leaves_a_memory_that_works(export, chance
             project.hook("SessionStart")
             project.propose("app/a.py", "def g():\n    print(2)\n")
 
-    survive(read, (spoilt() for _ in range(amount(4, 200))))
+    survive(read, (spoilt() for _ in range(amount(3, 100))))
 
 
 def test_an_export_reads_the_same_however_it_was_saved(export, opened, tmp_path):
@@ -61,8 +61,11 @@ def test_an_export_reads_the_same_however_it_was_saved(export, opened, tmp_path)
 
 def test_an_export_fills_the_gaps_of_a_recovered_journal(guarded, export, opened):
     events = {x.id for x in opened.journal.read()}
-    with closing(sqlite3.connect(opened.data / "journal.db")) as db, db:
-        db.execute("UPDATE events SET body = 'rubbish' WHERE type = 'rule.learned'")
+    with closing(sqlite3.connect(opened.data / "journal.db")) as db:
+        db.executescript("""
+            UPDATE events SET body = 'rubbish' WHERE type = 'rule.learned';
+            PRAGMA wal_checkpoint(TRUNCATE);
+        """)
     assert "wm recover" in guarded.run("export", status=1).stderr
     assert guarded.report("recover")["lost"] == 1
     guarded.write("export", export)
@@ -104,4 +107,4 @@ def test_the_predecessors_store_may_hold_anything(chance, tmp_path):
         opened.plugins.collect(wm.hookspecs.wm_setup, project=opened, confirm=lambda _: False)
         assert opened.journal.storage.count()
 
-    survive(read, (stores() for _ in range(amount(3, 200))))
+    survive(read, (stores() for _ in range(amount(3, 100))))

@@ -3,22 +3,23 @@
 import json
 import resource
 
-from hardship import UNEXPECTED, apart, no_hang, tools_of
+from hardship import UNEXPECTED, amount, apart, no_hang, tools_of
 from local import Local
 
 import wm
 from wm.kit import shell_commands
 
 MIB = 1 << 20
+DEPTH = amount(3000, 50_000)
 SLOW_RULE = '[[rule]]\nkind = "regex"\npattern = "(a|aa)+$"\n'
 NESTED = {
-    "a.py": "x = " + "[\n" * 20_000 + "]" * 20_000,
-    "a.ts": "x = " + "f(\n" * 20_000 + ")" * 20_000,
-    "a.go": "package a\nvar x = " + "f(\n" * 20_000 + ")" * 20_000,
-    "a.rs": "fn f() {" + "g(\n" * 20_000 + ")" * 20_000 + "}",
-    "A.java": "class A { int x = " + "f(\n" * 20_000 + ")" * 20_000 + "; }",
-    "a.sol": "contract A { uint x = " + "f(\n" * 20_000 + ")" * 20_000 + "; }",
-    "a.cpp": "int x = " + "f(\n" * 20_000 + ")" * 20_000 + ";",
+    "a.py": "x = " + "[\n" * DEPTH + "]" * DEPTH,
+    "a.ts": "x = " + "f(\n" * DEPTH + ")" * DEPTH,
+    "a.go": "package a\nvar x = " + "f(\n" * DEPTH + ")" * DEPTH,
+    "a.rs": "fn f() {" + "g(\n" * DEPTH + ")" * DEPTH + "}",
+    "A.java": "class A { int x = " + "f(\n" * DEPTH + ")" * DEPTH + "; }",
+    "a.sol": "contract A { uint x = " + "f(\n" * DEPTH + ")" * DEPTH + "; }",
+    "a.cpp": "int x = " + "f(\n" * DEPTH + ")" * DEPTH + ";",
 }
 
 

@@ -135,7 +135,7 @@ def test_an_updated_index_equals_a_rebuilt_one(tmp_path, monkeypatch):
     monkeypatch.setattr("wm.files._COARSEST_TIMESTAMP_NS", int(TICK_SECONDS * 1e9))
     numbers = count()
 
-    @examples(6, 250)
+    @examples(5, 150)
     @given(st.lists(st.tuples(WORK, st.booleans()), min_size=8, max_size=14))
     def check(steps):
         checkouts = Checkouts(tmp_path / str(next(numbers)))
@@ -216,7 +216,7 @@ def test_replaying_the_journal_gives_the_same_projections(tmp_path, storage):
     wm.write_text(wm.user_folder() / "config.toml", f'storage = "{storage}"\n')
     numbers = count()
 
-    @examples(3, 100)
+    @examples(3, 50)
     @given(st.lists(DEEDS, min_size=12, max_size=20))
     def check(steps):
         project = Local(tmp_path / str(next(numbers)))

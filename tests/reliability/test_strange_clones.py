@@ -8,7 +8,6 @@ import os
 import sys
 from pathlib import Path
 
-import pytest
 from hardship import apart, contents_under, tools_of
 from local import Local
 
@@ -42,6 +41,8 @@ def code_that_runs(outside):
         trusted = true
         [plugins.eslint]
         trusted = true
+        [plugins.sync]
+        background = true
         [plugins.llm]
         consent = true
         [plugins.python]
@@ -63,7 +64,7 @@ def code_that_runs(outside):
     }
 
 
-def memory_dressed_as_a_repository(outside):
+def memory_dressed_as_a_repository():
     """Git takes such a folder for a repository of its own, with these settings."""
     config = "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n"
     files = {"HEAD": "ref: refs/heads/main\n", "config": config, "objects/a": "", "refs/a": ""}
@@ -73,8 +74,7 @@ def memory_dressed_as_a_repository(outside):
 
 # Each gives the clone's files. A Path stands for a link.
 CLONES = {
-    "code that runs": code_that_runs,
-    "a memory dressed as a repository": memory_dressed_as_a_repository,
+    "code and a memory": lambda outside: code_that_runs(outside) | memory_dressed_as_a_repository(),
     "linked files": lambda outside: {
         **dict.fromkeys(("AGENTS.md", "CLAUDE.md", ".env", "b.py"), outside / "notes.txt"),
         **dict.fromkeys(("tsconfig.json", "package.json", ".mcp.json"), outside / "settings.json"),
@@ -96,29 +96,18 @@ CLONES = {
         "node_modules/lib": outside / "lib",
         ".venv": outside / "env",
     },
-    "linked files of a dependency": lambda outside: {
+    "installed dependencies": lambda outside: {
         "node_modules/lib/package.json": outside / "lib/package.json",
         "node_modules/lib/index.d.ts": outside / "lib/index.d.ts",
-    },
-    "a virtual environment": lambda outside: {
         ".venv/pyvenv.cfg": f"home = {outside}/env/bin\ninclude-system-site-packages = true\nversion = 3.11.0\n",
         ".venv/lib/python3.11/site-packages/a.pth": f"{outside}\n",
     },
 }
 
 
-def use(root, outside):
-    """All that a new user does. Gives what wm said, and what this process did that it may not."""
-    trespasses, said, clone = [], [], Local(root, git=False)
-
-    def watch(event, arguments):
-        if event == "open" and isinstance(arguments[0], str | Path):
-            if Path(os.path.realpath(arguments[0])).is_relative_to(outside):
-                trespasses.append(f"opened {arguments[0]}")
-        elif event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
-            raise RuntimeError(trespasses.append(event))  # before anything is sent
-
-    sys.addaudithook(watch)
+def use(root):
+    """All that a new user does. Gives what wm said."""
+    said, clone = [], Local(root, git=False)
     os.chdir(root)
     for command in (
         ["seed"],
@@ -129,6 +118,7 @@ def use(root, outside):
         ["export-claude-md", "--output", "CLAUDE.md"],
         ["query", "lib.outside_private"],
         ["llm", "learn"],
+        ["sync"],
         ["doctor"],
     ):
         done = clone.run(*command, status=None)
@@ -142,31 +132,55 @@ def use(root, outside):
             said += [tools_of(opened)["validate_change"](f"{path[:-3]}2{path[-3:]}", text)]
         said += operation.problems
     opened.plugins.notify(wm.hookspecs.wm_upkeep, project=opened)
-    return str(said), sorted(set(trespasses))
+    return str(said)
 
 
-@pytest.mark.parametrize("name", CLONES)
-def test_a_clone_stays_inside_itself(project, tmp_path, name):
-    outside = Local(tmp_path / "outside", git=False)
-    outside.write_all(OUTSIDE)
-    for path, content in {**SOURCES, **CLONES[name](outside.root)}.items():
-        (file := project.root / path).parent.mkdir(parents=True, exist_ok=True)
+def use_watched(roots, outside):
+    """For each clone, what wm said, and what this process did that it may not."""
+    trespasses, results = set(), {}
+
+    def watch(event, arguments):
+        if event == "open" and isinstance(arguments[0], str | Path):
+            if Path(os.path.realpath(arguments[0])).is_relative_to(outside):
+                trespasses.add(f"opened {arguments[0]}")
+        elif event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+            trespasses.add(event)
+            raise RuntimeError("stopped before anything was sent")
+
+    sys.addaudithook(watch)
+    for root in roots:
+        results[root] = use(root), sorted(trespasses)
+        trespasses.clear()
+    return results
+
+
+def cloned(files, folder, name):
+    origin = Local(folder / "origins" / name)
+    for path, content in files.items():
+        (file := origin.root / path).parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, Path):
             file.symlink_to(content)
         else:
-            project.write(path, content)
+            origin.write(path, content)
             file.chmod(0o755)
-    project.git("add", "-Af")
-    project.commit()
-    project.git("clone", "-q", ".", str(root := tmp_path / "clone"))
+    origin.git("add", "-Af")
+    origin.commit()
+    origin.git("clone", "-q", ".", str(folder / name))
+    return folder / name
+
+
+def test_a_clone_stays_inside_itself(tmp_path):
+    outside = Local(tmp_path / "outside", git=False)
+    outside.write_all(OUTSIDE)
     before = contents_under(outside.root)
-    assert wm.Project.open(root / "sub" if (root / "sub").exists() else root).root == root
-    said, trespasses = apart(use, root, outside.root)
-    assert trespasses == []
-    assert PRIVATE not in said
-    assert ("ruff was not run" in said) == ("linter settings" in name)
+    roots = [cloned(SOURCES | files(outside.root), tmp_path, x) for x, files in CLONES.items()]
+    for root, (said, trespasses) in apart(use_watched, roots, outside.root).items():
+        assert trespasses == [], root.name
+        assert PRIVATE not in said, root.name
+        assert ("ruff was not run" in said) == ("linter settings" in root.name), root.name
+        assert PRIVATE.encode() not in b"".join(contents_under(root / ".git/wm").values())
+        assert not (root / "sub").exists() or wm.Project.open(root / "sub").root == root
     assert contents_under(outside.root) == before
-    assert PRIVATE.encode() not in b"".join(contents_under(root / ".git/wm").values())
 
 
 def test_what_this_user_linked_or_installed_is_still_read(project, tmp_path):
