@@ -78,7 +78,7 @@ def failing_in_go(root, files):
     failing = set()
     for folder in {(root / file).parent for file in files}:
         with tempfile.TemporaryDirectory() as scratch:
-            binary = Path(scratch, "tests")
+            binary = Path(scratch, f"{folder.name}.test")  # as `go test` names it
             built = run(folder, "go", "test", "-c", "-vet=off", "-o", binary).returncode == 0
             for file in (x for x in files if (root / x).parent == folder):
                 names = re.findall(r"^func (Test\w*)", (root / file).read_text(), re.MULTILINE)

@@ -110,26 +110,31 @@ def checking(project):
     without = wm.Project.open(root)
     settings.unlink()
     project.plugins.notify(wm.hookspecs.wm_upkeep, project=project)
-    seconds = {project: [], without: []}
+    plain, added = [], []
     for commit in git(root, "rev-list", "--first-parent", "--reverse", "HEAD..@{1}").split():
         changed = git(root, "diff", "--name-only", "--diff-filter=M", "HEAD", commit).splitlines()
-        for each in seconds:
+        for each in (project, without):
             each.seed()
         project.plugins.notify(wm.hookspecs.wm_upkeep, project=project)
         for path in filter(grammar_of, changed[:10]):
             change = wm.Change(path, project.read(path), git(root, "show", f"{commit}:{path}"))
-            for each in random.sample(list(seconds), 2):
-                wm.kit.syntax_tree.cache_clear()
-                gc.collect()  # or a collection lands in one check and swamps the difference
-                started = time.process_time()
-                wm.check(each, [change])
-                seconds[each].append(time.process_time() - started)
+            # The first check parses the texts, for the others too.
+            first, again, ours = (check_seconds(x, change) for x in (without, without, project))
+            plain.append(first)
+            added.append(ours - again)
         git(root, "checkout", "-q", commit)
-    ours, theirs = seconds.values()
     print(
-        f"Check of {len(ours)} real edits: median {median_ms(ours)} against {median_ms(theirs)} "
-        f"without history; in total {100 * (sum(ours) / sum(theirs) - 1):+.0f}%"
+        f"Check of {len(plain)} real edits: median {median_ms(plain)} without history, which adds "
+        f"{median_ms(added)}; in total {100 * sum(added) / sum(plain):+.0f}%"
     )
+
+
+def check_seconds(project, change):
+    wm.kit.syntax_tree.cache_clear()
+    gc.collect()  # or a collection lands in one check and swamps the difference
+    started = time.process_time()
+    wm.check(project, [change])
+    return time.process_time() - started
 
 
 def main():
