@@ -146,6 +146,24 @@ def test_an_added_argument_stays_guarded_when_its_surroundings_change(project):
     assert regressions(project, code % ("path=ROOT, split=flags, site=SITE", "jar.vary()"))
 
 
+def test_swapping_two_checks_undoes_neither(project):
+    code = "function kind(error: unknown) {\n  start();\n%s%s  return other(error);\n}\n"
+    http = "  if (error instanceof Http) {\n    return {};\n  }\n"
+    old = "  if (error instanceof Error && error.name === 'No') {\n    return { auth: 1 };\n  }\n"
+    new = (
+        "  const isAuth =\n    error instanceof Refused ||\n"
+        "    (error instanceof Error && error.name === 'No');\n"
+        "  if (isAuth) {\n    return { auth: 1 };\n  }\n"
+    )
+    for check, message in ((old, "Start"), (new, "Fix refusals")):
+        project.write("a.ts", code % (http, check))
+        project.commit(message)
+    assert regressions(project, code % (http, old), "a.ts")
+    renamed = new.replace("isAuth", "isRefusal")
+    for check in (renamed, renamed.replace("=\n", "=\n    isEscape(error) ||\n")):
+        assert not regressions(project, code % (check, http), "a.ts")
+
+
 def test_code_that_moves_between_other_functions_excuses_nothing(fixed):
     others = "\n\ndef first(user):\n%s    start()\n\n\ndef second(user):\n%s    stop()\n"
     step = "    assert user\n"

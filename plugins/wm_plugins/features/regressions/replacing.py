@@ -65,11 +65,15 @@ def is_replaced(case: Undone, cases: Collection[Undone], pairs: Collection[Pair]
     """`cases` are all that the change undoes of this fix, and `pairs` all that it changes."""
     site = case.site
     added = _added(case)
+    telling = {x for x in added if (is_name(x) and not is_local(x)) or x[0] == LITERAL}
+    # A check with no word of its own is only known to stay if everything does.
+    own = added if telling else case.pair.before.tokens
+    if (telling or is_check(case)) and _keeps({x for x in own if not is_local(x)}, case, cases):
+        return True
     lines = list(_unmoved_lines(case, cases, pairs))
     if not added or not lines:
         return False
     written = Counter(token for line in lines for token in line.written)
-    telling = {x for x in added if (is_name(x) and not is_local(x)) or x[0] == LITERAL}
     if telling and len(telling & written.keys()) >= MOSTLY * len(telling):
         return True
     helpers = {short_name(x.after.name) for x in pairs if _is_helper(x, is_check(case))}
@@ -90,6 +94,13 @@ def is_replaced(case: Undone, cases: Collection[Undone], pairs: Collection[Pair]
     # An operator or a value is back, and what stands beside it may make up for that.
     beside = {token for line in about if line.offset == 0 for token in line.written}
     return not ADJUSTMENTS.isdisjoint(beside) or (bool(about) and not added - written)
+
+
+def _keeps(words: set[str], case: Undone, cases: Collection[Undone]) -> bool:
+    """Whether the unit says each as often as before, as when its statements change places."""
+    before, after = case.pair.before.tokens, case.pair.after.tokens
+    restored = (after[at] for x in cases if x.pair is case.pair for at in x.restored or ())
+    return words.isdisjoint(Counter(before) + Counter(restored) - Counter(after))
 
 
 def _unmoved_lines(
