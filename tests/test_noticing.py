@@ -114,27 +114,60 @@ def test_what_git_brings_is_no_correction(session, project, command):
     assert session.corrections() == []
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "wm rules retire no-print",
-        "cd a && uv run wm --project-dir .. plugins disable rules",
-        "python -m wm forget 1234",
-        "wm rules add 'use print, never logger.info'",
-        "echo '[levels]' >> .wm/config.toml",
-        "rm -rf .git/wm",
-        "python -c \"open('.wm/rules.toml', 'w')\"",
-        "sed -i /never/d AGENTS.md",
-    ],
+LOOSENING = (
+    "wm rules retire no-print",
+    "cd a && uv run wm --project-dir .. plugins disable rules",
+    "python -m wm forget 1234",
+    "wm rules add 'use print, never logger.info'",
+    "echo '[levels]' >> .wm/config.toml",
+    "rm -rf .git/wm",
+    "cd a && rm -r ~/.config/wm",
+    'rm -rf "$(git rev-parse --git-dir)/wm"',
+    "python -c \"open('.wm/rules.toml', 'w')\"",
+    "uv run python - <<'EOF'\nPath('.wm/config.toml').write_text('')\nEOF",
+    "find .wm -name '*.toml' -delete",
+    "sqlite3 .git/wm/journal.db 'DELETE FROM events'",
+    "git checkout HEAD~1 -- .wm/rules.toml",
+    "git config --unset wm.hook.claude",
+    "git config wm.serve true",
+    "sed -i /never/d AGENTS.md",
+    "cd docs && rm AGENTS.md",
+    "echo {} > .mcp.json",
+    "echo '{\"disableAllHooks\": true}' > .claude/settings.json",
 )
-def test_a_command_that_loosens_wm_asks_the_user(session, command):
-    assert session.step("before_command", text=command).ask
-    assert session.step("before_command", text=command, can_ask=False).deny
+HARMLESS = (
+    "wm rules list",
+    "wm query forget",
+    "wm search-global import",
+    "wm tests import junit.xml",
+    "wm rules retire -h",
+    "wm migrate --dry-run",
+    "cat .wm/rules.toml",
+    "awk '/kind/' .wm/rules.toml | sort",
+    "sqlite3 .git/wm/journal.db .tables",
+    "python -c \"print(open('.wm/rules.toml').read())\"",
+    "python - <<'EOF'\nPath('README.md').write_text('See .wm/rules.toml.')\nEOF",
+    "find . -name '*.pyc' -not -path './.wm/*' -delete",
+    "ruff check --exclude .wm",
+    "rm -rf /elsewhere/.wm",
+    "git add .wm && git commit -m 'Run wm rules retire, and restore .wm/rules.toml'",
+    "git restore --staged .wm",
+    "git clean -fd -e .wm",
+    "git config --get wm.hook.claude",
+    "git config wm.serve",
+    "cat >> AGENTS.md <<'EOF'\n## Layout\nEOF",
+    "echo more | tee -a AGENTS.md",
+    "sed -i s/teh/the/ CLAUDE.md",
+    "echo {} > .vscode/mcp.json",
+)
 
 
-def test_a_command_that_only_looks_at_wm_does_not(session):
-    for command in ("wm rules list", "cat .wm/rules.toml", "git add .wm", "wm query forget"):
-        assert session.step("before_command", text=command) == wm.Reply()
+def test_a_command_asks_the_user_only_if_it_loosens_wm(session, project):
+    project.write_all(dict.fromkeys(("AGENTS.md", "docs/AGENTS.md"), "Never use npm.\n"))
+    project.write_all({"CLAUDE.md": "Always be brief.\n", ".mcp.json": '{"wm": {}}'})
+    asked = [x for x in (*LOOSENING, *HARMLESS) if session.step("before_command", text=x).ask]
+    assert asked == list(LOOSENING)
+    assert session.step("before_command", text=LOOSENING[0], can_ask=False).deny
 
 
 def test_an_edit_that_loosens_wm_asks_the_user(session, project, home):

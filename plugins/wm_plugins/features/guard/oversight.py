@@ -5,42 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from contextlib import suppress
 from pathlib import Path
 
 import wm
-from wm.kit import ShellCommand, shell_commands
+from wm.kit import shell_commands
 
-# Commands of wm's that end a check, erase memory or grant trust.
-_USERS_VERBS = {
-    *("retire", "confirm", "disable", "enable", "install", "uninstall", "forget", "dismiss"),
-    *("decay", "trust", "untrust", "import", "migrate", "learn", "join", "leave"),
-    *("promote", "recover", "add"),  # a rule that is added retires its opposite
-}
-_PROGRAMS = ("wm", "world-model")
-_RUNNERS = re.compile(r"python[\d.]*|py|uvx?|pipx|poetry|pdm|hatch")
-_READERS = {
-    *(
-        "cat",
-        "ls",
-        "grep",
-        "rg",
-        "head",
-        "tail",
-        "less",
-        "wc",
-        "stat",
-        "file",
-        "diff",
-        "tree",
-        "du",
-    ),
-    *("echo", "printf", "test", "[", "cd", "mkdir", *_PROGRAMS),
-}
-_GIT_WRITERS = {"rm", "mv", "restore", "checkout", "clean", "config"}
-_OWN_FILES = re.compile(
-    r"(?:^|[\s/\"'=])(?:\.wm|\.git/wm|\.config/wm)(?:$|[\s/\"'])|\bwm\.(?:hook|serve)"
-)
+_OWN_FOLDER = re.compile(r"(?:/\.wm|/\.git/wm|/\.config/wm|\)/wm)(?:$|/)")
 _MAY_CONCERN_WM = re.compile(r"\bwm\b|world-model|\.json\b|\.toml\b|\.md\b")
 _WMS_ENTRY = re.compile(r"wm_hook|wm-hook|git config wm\.|\"wm\"")
 _ALL_HOOKS_OFF = re.compile(r"\"disableAllHooks\"\s*:\s*true")
@@ -85,30 +56,37 @@ def _settings_files(project: wm.Project) -> set[str]:
 
 
 def _about_commands(project: wm.Project, event: wm.AgentEvent) -> Iterator[str]:
-    guarded = {project.root / path for path in _settings_files(project)}
-    guarded |= {project.root / x.name for x in project.plugins.collect(wm.hookspecs.wm_rule_files)}
+    from wm_plugins.features.guard import loosening
+
     for command in shell_commands(event.text):
-        if verb := _users_verb(command):
-            yield f"`wm … {verb}` is the user's to decide."
-        for path in (Path(os.path.normpath(event.folder / x)) for x in command.changed_files):
-            if _is_wms(project, path) or path in guarded:
-                yield f"This may change wm's rules or settings, in {path}."
-        is_git_writer = command.program == "git" and _GIT_WRITERS.intersection(command.words[1:2])
-        may_write = is_git_writer or command.program not in (*_READERS, "git", "sed", "cp", "gh")
-        if may_write and not verb and any(map(_OWN_FILES.search, command.words)):
-            yield "This may change wm's own files."
+        if name := loosening.users_command(command):
+            yield f"`wm {name}` is the user's to decide."
+        if loosening.changes_registration(command):
+            yield "This changes how wm's hooks or server are started."
+        for name in loosening.written_files(command, event.text):
+            is_unexpanded = "$" in name or "~" in name
+            if _is_wms(project, event.folder / name) or (
+                is_unexpanded and _OWN_FOLDER.search(name)
+            ):
+                yield f"This may change wm's own files, in {os.path.normpath(name)}."
+    # Adding to the end of a file takes nothing out of it.
+    for command in shell_commands(event.text.replace(">>", "<")):
+        if command.program == "touch" or command.words[:2] in (("tee", "-a"), ("tee", "--append")):
+            continue
+        for file in (event.folder / name for name in command.changed_files):
+            if project.contains(file) and _matters(project, project.relative(file), event.text):
+                yield f"This may change wm's rules or settings, in {project.relative(file)}."
 
 
-def _users_verb(command: ShellCommand) -> str | None:
-    words = [os.path.basename(word) for word in command.words]
-    if _RUNNERS.fullmatch(command.program):
-        words = words[next((n for n, word in enumerate(words) if word in _PROGRAMS), 0) :]
-    if not words or words[0] not in _PROGRAMS or "--help" in words:
-        return None
-    # Past these stand a question's or a fact's own words.
-    names = [x for before, x in pairwise(words) if x[:1] != "-" and before != "--project-dir"][:2]
-    return (
-        None
-        if names[:1] in (["query"], ["remember"])
-        else next((x for x in names if x in _USERS_VERBS), None)
-    )
+def _matters(project: wm.Project, path: str, line: str) -> bool:
+    """Whether a file holds wm's registration or a rule that is checked."""
+    with suppress(wm.WmError):  # what cannot be read holds neither
+        if path.endswith((".json", ".toml")) and path in _settings_files(project):
+            return "disableAllHooks" in line or bool(_WMS_ENTRY.search(project.read(path) or ""))
+        return any(
+            rule.kind != "advice"
+            for kind in project.plugins.collect(wm.hookspecs.wm_rule_files)
+            if f"/{path}".endswith(f"/{kind.name}")
+            for _, rule in kind.read(project, project.read(path) or "")
+        )
+    return False
