@@ -164,6 +164,7 @@ def test_what_was_left_out_is_named(app):
         (["absent.py"], "no file or folder"),
         ([".."], "outside the project"),
         (["--since=--all"], "is not a commit"),
+        (["--since=main..HEAD"], "`--since main`"),
         (["--since="], "is not a commit"),
         (["--staged", "--since", "HEAD"], "either"),
     ],

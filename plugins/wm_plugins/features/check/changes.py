@@ -83,6 +83,12 @@ class Reader:
         return self._git("rev-parse", *asked, ok=(0, 1)) or None
 
     def _fork_point(self, revision: str) -> str:
+        if ".." in revision:
+            start = revision.partition("..")[0] or "HEAD"
+            raise wm.WmError(
+                f"--since takes one commit, not a range. `--since {start}` checks all that came "
+                "after it, up to the working tree."
+            )
         commit = self.commit(revision)
         base = commit and self._git("merge-base", commit, "HEAD", ok=(0, 1))
         if not base:
