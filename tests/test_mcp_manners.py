@@ -68,6 +68,8 @@ async def test_the_whole_tool_list_is_small_and_says_what_each_tool_does(project
     assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 20_000
     for tool in listed.tools:
         assert 20 < len(tool.description) < 300, tool.name
+        for name, schema in tool.input_schema.get("properties", {}).items():
+            assert schema.keys() & {"type", "anyOf", "enum", "$ref"}, (tool.name, name)
         assert tool.annotations.read_only_hint or tool.annotations.destructive_hint is not None
 
 

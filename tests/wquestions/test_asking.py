@@ -96,6 +96,21 @@ def test_times_compare_across_zones_and_undated_ones_are_owned_up_to(model):
     assert "No fact has the role wen" in model.ask(ask=["wen"])["note"]
 
 
+def test_months_and_years_are_times(model):
+    for name in ("2024", "2025-02", "2025-03-10", "2025-04"):
+        model.tell(when=on("T", name))
+    assert model.column("when", fixed={"when": {"to": "2025-03"}}) == ["2024", "2025-02"]
+    assert model.ask(max="when")["max"]["id"] == "2025-04"
+    assert '"from"' in model.refusal("ask", fixed={"when": {"min": 2024, "max": 2025}})
+
+
+def test_an_empty_answer_says_what_in_the_question_made_it_so(model):
+    model.tell("buy", client=on("Q", "ana"))
+    assert model.ask(type="buy")["note"] == "There is no type buy. Those in use: action_buy."
+    assert model.ask(ask=["client.agent"])["note"] == "No fact has the role agent."
+    assert "known_at" in model.ask(ask=["client"], known_at="2020-01-01")["note"]
+
+
 def test_an_ended_situation_is_given_only_when_no_match_holds_now(model):
     loan = model.tell("lend", "2020-01-01", "2021-01-01", agent=on("Q", "ana"), where=on("L", "a"))
     model.correct(situation_id=loan, role="where", value=on("L", "b"), valid_from="2020-06-01")

@@ -46,6 +46,9 @@ def test_commits_and_sessions_share_the_axes_and_stay_out_of_the_universe(worked
         ("test", "person", "edit"),
     ]
     assert deeds(who="test", when={"to": "2020-01-02"}) == deeds(where="test")
+    groups = model.ask(domain="code", group_by=["did"])["groups"]
+    assert {x["by"]["did"]: x["count"] for x in groups} == {"edit": 2, "correction": 2, "fix": 1}
+    assert model.ask(domain="code")["count"] == 5
     assert deeds(where="nowhere") == [] and model.show_model()["entity_count"] == 0
     model.project.journal.erase("s1", author="human")
     assert deeds(**{"who.instance_of": "agent"}) == []

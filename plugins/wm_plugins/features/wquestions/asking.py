@@ -12,11 +12,13 @@ from wm_plugins.features.wquestions.matching import matching
 from wm_plugins.features.wquestions.reading import Fact, Facts, Values, flattened, in_order
 from wm_plugins.features.wquestions.totals import Totals, grouped
 from wm_plugins.features.wquestions.universe import Universe
-from wm_plugins.features.wquestions.vocabulary import SUBJECT
+from wm_plugins.features.wquestions.vocabulary import SUBJECT, TYPE
 
 _MAX_LIMIT, _MAX_ROLES = 10_000, 100
 _ENDED = "No match holds now. These situations have ended, and are shown as they last stood."
 _ONLY_NOW = 'No match holds now; `at: "any"` also searches the past and the future.'
+_NOT_KNOWN = "No match that holds now was recorded by `known_at`."
+_TYPES_NAMED = 20
 
 
 class Page(NamedTuple):
@@ -65,14 +67,17 @@ def answer(universe: Universe, question: Question) -> wm.Json:
         is_lookup = not (question.totals or question.group_by)
         past = _result(Facts(universe, at, ended=True), question) if is_lookup else result
         result = {**past, "ended": True} if past["count"] else result
-        notes.append(_ENDED if past["count"] else _ONLY_NOW)
+        notes.append(_ENDED if past["count"] else _NOT_KNOWN if question.known_at else _ONLY_NOW)
     return {**result, "note": " ".join(notes)} if notes else result
 
 
 def _result(facts: Facts, question: Question) -> wm.Json:
     universe = facts.universe
     subjects = matching(facts, question.fixed, question.type)
-    if question.roles and not (question.fixed or question.type or question.ask):
+    if universe.is_records and not (question.fixed or question.type):
+        # People have a type too, but what is asked about is what they did.
+        subjects = universe.keys("axis = 'O' AND key IN (SELECT subject FROM facts)")
+    elif question.roles and not (question.fixed or question.type or question.ask):
         # Otherwise a total alone would count every entity, though most are not situations.
         paths = map(universe.path, question.roles)
         subjects = flattened(facts.follow(path, subjects, every=False) for path in paths)
@@ -166,8 +171,11 @@ def _groups(facts: Facts, question: Question, subjects: Collection[int]) -> wm.J
 
 def _notes(universe: Universe, question: Question) -> list[str]:
     """Why an answer may hold less than its asker expects."""
-    names = {role.name for text in question.roles for role in universe.path(text)}
-    notes = [f"No fact has the role {name}." for name in sorted(names) if not universe.uses(name)]
+    names = {name for text in question.roles for name in universe.steps(text)}
+    unused = (name for name in sorted(names) if not universe.uses(universe.role(name).name))
+    notes = [f"No fact has the role {name}." for name in unused]
+    if question.type and not universe.keys("id = ?", question.type):
+        notes.append(f"There is no type {question.type}. {_types(universe)}".strip())
     for name, wanted in question.fixed.items():
         if isinstance(wanted, dict) and wanted.keys() & {"from", "to"}:
             undated = universe.keys(
@@ -178,3 +186,11 @@ def _notes(universe: Universe, question: Question) -> list[str]:
             if undated:
                 notes.append(f"{len(undated)} values of {name} name no ISO 8601 time.")
     return notes
+
+
+def _types(universe: Universe) -> str:
+    in_use = "axis = 'K' AND EXISTS (SELECT 1 FROM facts WHERE value = key AND role = ?)"
+    keys = sorted(universe.keys(in_use, TYPE))
+    ids = [x.id for x in universe.entities(keys[:_TYPES_NAMED]).values()]
+    more = " and more" if len(keys) > len(ids) else ""
+    return f"Those in use: {', '.join(ids)}{more}." if ids else ""

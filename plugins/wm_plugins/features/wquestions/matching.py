@@ -66,6 +66,11 @@ def _wanted(universe: Universe, role: wm.Role, wanted: object) -> set[int]:
     if wanted and wanted.keys() <= {"from", "to"}:
         return _during(universe, wanted)
     if wanted and wanted.keys() <= {"min", "max", "unit"}:
+        if role.range == "T":
+            raise wm.WmError(
+                f'{role.name} holds times, so its range has "from" and "to", '
+                "such as 2025-01 and 2026-01."
+            )
         return _between(universe, role, wanted)
     raise wm.WmError('A range has "min", "max" and "unit", or "from" and "to"; else give an id.')
 

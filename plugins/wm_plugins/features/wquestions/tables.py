@@ -61,7 +61,7 @@ def in_memory() -> sqlite3.Connection:
 
 class Universes(wm.Projection):
     name = "wquestions"
-    version = 1
+    version = 2
     streams: ClassVar[tuple[str, ...]] = (STREAM.name,)
 
     def create(self, db: sqlite_utils.Database) -> None:
@@ -119,8 +119,8 @@ def _change(db: sqlite3.Connection, universe: int, body: wm.Json, time: int) -> 
 def number_of(entity: wm.Entity) -> float | None:
     if entity.axis != "T":
         return entity.value
-    named = times.parse(entity.id)
-    return times.parse(entity.label) if named is None else named
+    named = times.named_by(entity.id)
+    return times.named_by(entity.label) if named is None else named
 
 
 def _put_entity(db: sqlite3.Connection, universe: int, fields: wm.Json, time: int) -> bool:

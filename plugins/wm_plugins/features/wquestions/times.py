@@ -15,6 +15,7 @@ EVER = LATEST - 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _AGO = re.compile(r"(\d{1,6})([hdw])")
+_YEAR, _MONTH = re.compile(r"\d{4}"), re.compile(r"\d{4}-\d\d")
 _SPANS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
 
 
@@ -33,13 +34,23 @@ def parse(text: object) -> int | None:
     return None
 
 
+def parse_period(text: object) -> int | None:
+    """Also reads a month, as its first moment."""
+    return parse(f"{text}-01" if isinstance(text, str) and _MONTH.fullmatch(text) else text)
+
+
+def named_by(text: str | None) -> int | None:
+    """The time that an entity on T stands for. Only there is `2025` surely a year."""
+    return parse_period(f"{text}-01" if text and _YEAR.fullmatch(text) else text)
+
+
 def parse_relative(text: object) -> int | None:
     """Also reads `now`, and `7d` as seven days ago."""
     if text == "now":
         return now()
     if ago := _AGO.fullmatch(str(text)):
         return now() - int(ago[1]) * _SPANS[ago[2]] // _MICROSECOND
-    return parse(text)
+    return parse_period(text)
 
 
 def required(text: object, argument: str, default: int, *, relative: bool = False) -> int:

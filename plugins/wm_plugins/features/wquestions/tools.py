@@ -14,6 +14,18 @@ if TYPE_CHECKING:
 ROWS, FACTS = 100, 200
 
 
+class Reference:
+    """An id or an inline entity. Anything else is let in, for the engine to refuse helpfully."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> wm.Json:
+        return {"type": "any"}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: object) -> wm.Json:
+        return {"anyOf": [{"type": "string"}, {"type": "object"}]}
+
+
 def list_axes(project: wm.Project) -> wm.Json:
     """Start here to model any domain: the seven axes, and how to ask."""
     from wm_plugins.features.wquestions import guidance
@@ -34,7 +46,7 @@ def add_entity(
     axis: Annotated[str, "Q who, O what, L where, T when, N how much, K which."],
     label: str | None = None,
     value: float | None = None,
-    unit: Any = None,
+    unit: Reference | None = None,
 ) -> wm.Json:
     """Add or update an entity of the domain model. N needs a value and a K entity as unit."""
     fields = {"entity_id": entity_id, "axis": axis, "label": label, "value": value, "unit": unit}
@@ -74,7 +86,7 @@ def correct(
     project: wm.Project,
     situation_id: str,
     role: str | None = None,
-    value: Any = None,
+    value: Reference | None = None,
     valid_from: str | None = None,
     valid_to: str | None = None,
     retract: bool = False,

@@ -73,10 +73,12 @@ class Universe:
             name = self.vocabulary.aliases[name]
         return self.vocabulary.role(name)
 
-    def path(self, text: str) -> list[wm.Role]:
+    def steps(self, text: str) -> list[str]:
         """The roles to follow for `a.b`, unless one role has that name."""
-        names = [text] if "." not in text or self.uses(text) else text.split(".")
-        return [self.role(name) for name in names]
+        return [text] if "." not in text or self.uses(text) else text.split(".")
+
+    def path(self, text: str) -> list[wm.Role]:
+        return [self.role(name) for name in self.steps(text)]
 
     def described(self, entities: Iterable[wm.Entity]) -> dict[str, wm.Json]:
         entities = list(entities)
