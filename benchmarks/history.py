@@ -107,19 +107,19 @@ def checking(project):
     settings.write_text(
         "[plugins.history]\nenabled = false\n[plugins.regressions]\nenabled = false"
     )
-    without = wm.Project.open(root)
+    projects = (wm.Project.open(root), wm.Project.open(root), project)
     settings.unlink()
     project.plugins.notify(wm.hookspecs.wm_upkeep, project=project)
     plain, added = [], []
     for commit in git(root, "rev-list", "--first-parent", "--reverse", "HEAD..@{1}").split():
         changed = git(root, "diff", "--name-only", "--diff-filter=M", "HEAD", commit).splitlines()
-        for each in (project, without):
+        for each in projects:
             each.seed()
         project.plugins.notify(wm.hookspecs.wm_upkeep, project=project)
         for path in filter(grammar_of, changed[:10]):
             change = wm.Change(path, project.read(path), git(root, "show", f"{commit}:{path}"))
-            # The first check parses the texts, for the others too.
-            first, again, ours = (check_seconds(x, change) for x in (without, without, project))
+            # The first check parses the texts for the other two, which then start alike.
+            first, again, ours = (check_seconds(x, change) for x in projects)
             plain.append(first)
             added.append(ours - again)
         git(root, "checkout", "-q", commit)
