@@ -9,21 +9,30 @@ import sys
 import tempfile
 from pathlib import Path
 
+from common import share
 from wm.testing import Scratch
 
 HERE = Path(__file__).parent
-CASES = [HERE.parent / "tests/cases/corrections.jsonl", HERE / "corrections-more.jsonl"]
+CASES = [HERE.parent / "tests/cases/corrections.jsonl", *sorted(HERE.glob("corrections-*.jsonl"))]
 
 
 def outcome(case, project):
-    """The rules learned, and whether each repeat and each clean file was flagged."""
+    """The rules learned, and what became of each repeat and each clean file."""
     learned = project.correct(case["path"], case["before"], case["after"], case["reasoning"])
 
-    def is_flagged(file):
-        return any(x.source == "world_model" for x in project.check(file["path"], file["content"]))
+    def verdict(file):
+        found = [
+            x for x in project.check(file["path"], file["content"]) if x.source == "world_model"
+        ]
+        return "denied" if any(x.denies for x in found) else "warned" if found else None
 
-    repeats, clean = ([is_flagged(file) for file in case[key]] for key in ("violations", "clean"))
+    repeats, clean = ([verdict(file) for file in case[key]] for key in ("violations", "clean"))
     return [rule["description"] for rule in learned["learned"]], repeats, clean
+
+
+def flagged(verdicts):
+    denied, warned = verdicts.count("denied"), verdicts.count("warned")
+    return f"{share(denied + warned, len(verdicts))}, {denied} of them denied"
 
 
 def main(files):
@@ -39,9 +48,8 @@ def main(files):
             if not all(repeats) or any(clean) or (rules and not repeats):
                 print(f"  {case['id']}: {rules}, repeats {repeats}, clean {clean}")
         print(
-            f"{Path(file).name}: {sum(caught)} of {len(caught)} repeats flagged, {sum(alarms)} of "
-            f"{len(alarms)} clean files flagged, {sum(needless)} of {len(needless)} one-off fixes "
-            "taught a rule"
+            f"{Path(file).name}: repeats flagged {flagged(caught)}; clean files flagged "
+            f"{flagged(alarms)}; one-off fixes that taught {share(sum(needless), len(needless))}"
         )
 
 

@@ -6,10 +6,25 @@ import pytest
 import wm
 from wm.kit import RuleBook
 
-CASES = [
-    json.loads(line)
-    for line in (Path(__file__).parent / "cases/corrections.jsonl").read_text("utf-8").splitlines()
-]
+ROOT = Path(__file__).parent.parent
+
+
+def cases(pattern):
+    lines = (x for file in ROOT.glob(pattern) for x in file.read_text("utf-8").splitlines())
+    return {case["id"]: case for case in map(json.loads, lines)}
+
+
+CASES = cases("tests/cases/corrections.jsonl")
+MORE = cases("benchmarks/corrections-*.jsonl")
+# One for each way to learn, or to hold back, that the cases above leave out.
+DENIED = """
+    js-cors ts-locale js-cookie ts-jwt-alg ts-passive py-errors-ignore ts-innerhtml js-has-own
+    py-pydantic-dict sol-safe-mint py-optparse rs-mutex ts-render java-autowired ts-interface
+    cpp-using-namespace ts-ternary py-relative py-mutable-default js-for-in ts-require ts-ignore
+    ts-namespace py-except-exception py-one-math cpp-fabs java-plus-minus py-listdir-walk
+    ts-explained-field py-remove-unused-name ts-nested-ternary py-md5
+"""
+WARNED = "java-vector java-gc ts-node-integration ts-node-fetch py-optional"
 
 
 def teach(project, kind, match, **fields):
@@ -26,15 +41,30 @@ def is_denied(project, command):
     return any(finding.denies for finding in wm.check(project.open(), command=command))
 
 
-@pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
-def test_one_correction_catches_its_repeats_and_nothing_else(project, case):
+@pytest.mark.parametrize("name", [*CASES, *DENIED.split(), *WARNED.split()])
+def test_one_correction_catches_its_repeats_and_nothing_else(project, name):
+    case, denies = CASES.get(name) or MORE[name], name not in WARNED.split()
     result = project.correct(case["path"], case["before"], case["after"], case["reasoning"])
     assert bool(result["learned"]) == bool(case["violations"])
     opened = project.open()
-    for key, expected in (("violations", True), ("clean", False)):
+    for key, expected in (("violations", {denies}), ("clean", set())):
         for file in case[key]:
             findings = wm.check(opened, [wm.Change(file["path"], None, file["content"])])
-            assert any(x.source == "world_model" and x.denies for x in findings) == expected, file
+            assert {x.denies for x in findings if x.source == "world_model"} == expected, file
+
+
+def test_a_second_correction_settles_a_doubtful_one(project):
+    before = "import gc\ngc.collect()\nx = 1\n"
+    for severity in ("warning", "error"):
+        project.correct("a.py", before, before.replace("gc.collect()\n", ""))
+        assert [x.severity for x in project.open().service(RuleBook).rules_in_force()] == [severity]
+
+
+def test_a_package_runner_is_seen_through_unless_it_is_what_was_asked_for(project):
+    teach(project, "command", {"words": ["prettier"]})
+    teach(project, "command", {"words": ["tsc"]}, reason="Never run tsc directly.")
+    commands = ["npx -y prettier .", "pnpm dlx prettier", "tsc", "npx tsc", "npx a prettier"]
+    assert [x for x in commands if is_denied(project, x)] == commands[:3]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from wm.kit.arguments import Arguments, is_object
 from wm.kit.cataloguing import FileCatalogue
 from wm.kit.describing import alternatives, describe_owner
 from wm.kit.excerpts import Excerpt, readings
+from wm.kit.fields import fields_in
 from wm.kit.imports import Import, imports_in, is_within, module_key
 from wm.kit.naming import nearest
 from wm.kit.outliner import Outliner, grammar, handles
@@ -54,6 +55,7 @@ __all__ = [
     "alternatives",
     "announcement",
     "describe_owner",
+    "fields_in",
     "grammar",
     "grammar_of",
     "handles",

@@ -182,8 +182,12 @@ class Teacher:
             return earlier.rule
         if earlier:
             rule = merged(earlier.rule, rule, widens=standing == "stated" and rule.is_stated)
-        if standing != "inferred" or rule.kind == "advice":
+        if rule.kind == "advice":
             return rule
+        if standing != "inferred":
+            # What one correction left in doubt, a second one settles.
+            is_settled = earlier and not rule.is_stated and self._evidence.source == "correction"
+            return rule._replace(severity="error") if is_settled else rule
         times = 1 + self._ledger.times_taught(rule.id)
         # The more of the code does otherwise, the more often the user must have objected.
         is_confirmed = times >= max(_TIMES_THAT_CONFIRM, trial.breakers)

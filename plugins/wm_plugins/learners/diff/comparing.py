@@ -18,6 +18,7 @@ _LINES_OF_A_LONG_CALL = 12
 _LINES_OF_A_SMALL_HUNK = 6
 _TOKEN = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w$]+|[()\[\]{}]""")
 _MAX_ARGUMENT_TOKENS = 200
+_NAME = re.compile(r"[\w$]+")
 
 
 class Call(NamedTuple):
@@ -33,8 +34,8 @@ class Call(NamedTuple):
 class Version:
     """One side of a correction, as a file."""
 
-    def __init__(self, excerpt: Excerpt) -> None:
-        self.excerpt = excerpt
+    def __init__(self, excerpt: Excerpt, renamed: dict[str, str]) -> None:
+        self.excerpt, self._renamed = excerpt, renamed
         self.source, self.resolver, self.lines = excerpt.source, excerpt.resolver, excerpt.lines
 
     @property
@@ -69,6 +70,10 @@ class Version:
         for token in tokens(self.excerpt.tree) if self.excerpt.tree else ():
             by_row.setdefault(token.start_point[0], []).append(token)
         return by_row
+
+    def as_renamed(self, text: str) -> str:
+        """With the names that its variables have after the correction."""
+        return _NAME.sub(lambda name: self._renamed.get(name[0], name[0]), text)
 
     def place(self, call: Call) -> wm.Place:
         return wm.Place(self.source, call.reference.scope)
@@ -126,8 +131,8 @@ class Version:
             reference,
             written,
             line.strip(),
-            "".join(line[:start].split()),
-            frozenset(_arguments(rest)),
+            "".join(self.as_renamed(line[:start]).split()),
+            frozenset(map(self.as_renamed, _arguments(rest))),
         )
 
 
@@ -153,9 +158,20 @@ class Hunk(NamedTuple):
         return max(len(self.old), len(self.new)) <= _LINES_OF_A_SMALL_HUNK
 
 
+def _renamed(before: Excerpt, after: Excerpt) -> dict[str, str]:
+    """Variables and parameters that are declared in the same order under another name."""
+    old, new = (
+        [x.name for x in side.source.definitions if x.kind in ("variable", "parameter")]
+        for side in (before, after)
+    )
+    pairs = zip(old, new, strict=True) if len(old) == len(new) else ()
+    return {was: now for was, now in pairs if was != now and was not in new and now not in old}
+
+
 class Comparison:
     def __init__(self, before: Excerpt, after: Excerpt, reason: str) -> None:
-        self.before, self.after, self.reason = Version(before), Version(after), reason
+        self.before, self.after = Version(before, _renamed(before, after)), Version(after, {})
+        self.reason = reason
         old, new = ([line.strip() for line in side.lines] for side in (before, after))
         self.hunks = [
             Hunk(range(*ends[:2]), range(*ends[2:]))

@@ -31,7 +31,7 @@ def lessons(project: wm.Project, correction: wm.Correction) -> Iterator[wm.Rule]
             is_test = bool(_TEST_PATH.search(correction.path or ""))
             yield rule._replace(
                 language=before.language.name,
-                scope=_scope(reason, is_test),
+                scope=_scope(reason, is_test) or rule.scope,
                 type="testing" if is_test else rule.type,
                 wrong=wm.mask_text(rule.wrong)[:_MAX_EXAMPLE],
                 right=wm.mask_text(rule.right)[:_MAX_EXAMPLE],
@@ -44,9 +44,11 @@ def _rules(comparison: Comparison) -> list[wm.Rule]:
     calls = list(swaps.rules(comparison))
     imports = list(modules.rules(comparison, calls))
     # A ban on a module covers the calls into it.
-    calls = [call for call in calls if not any(modules.covers(x, call) for x in imports)]
+    firm = [x for x in imports if x.severity == "error"]
+    calls = [call for call in calls if not any(modules.covers(x, call) for x in firm)]
     others = (*arguments.rules(comparison), *forms.rules(comparison))
-    return [*imports, *calls, *others, *(() if calls or imports else removals.rules(comparison))]
+    found = [*imports, *calls, *others, *(() if calls or imports else removals.rules(comparison))]
+    return found or list(modules.dropped_names(comparison))
 
 
 def _scope(reason: str, is_test: bool) -> tuple[str, ...]:

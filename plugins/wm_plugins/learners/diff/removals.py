@@ -7,13 +7,15 @@ from collections.abc import Iterator
 
 import wm
 from wm.kit import words_in
-from wm_plugins.learners.diff.comparing import Call, Comparison, Version
+from wm_plugins.learners.diff.comparing import Call, Comparison, Hunk, Version
 from wm_plugins.learners.diff.judging import (
     SHORTCUTS,
     is_about_one_spot,
     is_ban,
     is_standing,
+    is_telling,
     mentions,
+    speaks_against,
 )
 
 # What code that only looks at a running program is called.
@@ -21,21 +23,21 @@ _OF_DEBUGGING = {
     *("breakpoint", "debugger", "dbg", "pdb", "ipdb", "trace", "console", "console2"),
     *("print", "println", "printf", "eprintln", "pprint", "alert", "ic", "spew"),
 }
-_SILENCER = re.compile(r"@ts-(?:ignore|nocheck)|eslint-disable|# type: ignore|# noqa|//nolint")
+# On a value of any type these can also be its job, unless they are given nothing.
+_OF_HALTING = {"debug", "pause"}
+_COMMENT_START = r"(?://|/\*|#)\s*"
+_SILENCER = re.compile(
+    rf"{_COMMENT_START}(@ts-(?:ignore|nocheck)|eslint-disable|type: ignore|noqa|nolint)"
+)
 
 
 def rules(comparison: Comparison) -> Iterator[wm.Rule]:
     before, reason = comparison.before, comparison.reason
     for hunk in comparison.hunks:
-        for line in (before.lines[row] for row in hunk.old):
-            found = _SILENCER.search(line)
-            if found and is_ban(reason) and mentions(reason, re.split(r"\W", found[0])[-1]):
-                yield wm.Rule("regex", {"pattern": found[0]}, type="linting", wrong=line.strip())
+        yield from _silencers(comparison, hunk)
         old, new = before.calls(hunk.old), comparison.after.calls(hunk.new)
         for call in wm.introduced(new, old, lambda call: call.reference.name):
-            is_named = mentions(reason, call.reference.name) and _is_a_general_ban(
-                reason, before, call
-            )
+            is_named = _is_banned_in_words(reason, before, call)
             is_named |= call.reference.name in SHORTCUTS and hunk.is_small and bool(hunk.new)
             # The engine drops the rule unless the call is really gone, and not just moved.
             if is_named or (
@@ -47,11 +49,50 @@ def rules(comparison: Comparison) -> Iterator[wm.Rule]:
                     yield wm.Rule(
                         "call", banned, type="linting", wrong=call.line, right=right * is_named
                     )
+            elif (
+                (len(hunk.old), len(hunk.new)) == (1, 0)
+                and _may_be_a_leftover(before, call, reason)
+                and (banned := before.identity(call))
+            ):
+                yield wm.Rule("call", banned, type="linting", severity="warning", wrong=call.line)
 
 
-def _is_a_general_ban(reason: str, version: Version, call: Call) -> bool:
+def _silencers(comparison: Comparison, hunk: Hunk) -> Iterator[wm.Rule]:
+    """Comments that switch a check off. One that merely goes may just not be needed any more."""
+    reason, after = comparison.reason, comparison.after
+    for line in (comparison.before.lines[row] for row in hunk.old):
+        if not (found := _SILENCER.search(line)):
+            continue
+        is_named = speaks_against(reason, re.split(r"\W", found[1])[-1])
+        is_replaced = any("@ts-expect-error" in after.lines[row] for row in hunk.new)
+        if is_named or is_replaced:
+            yield wm.Rule(
+                "regex",
+                {"pattern": rf"{_COMMENT_START}{found[1]}"},
+                description=f"Do not write `{found[1]}`.",
+                type="linting",
+                wrong=line.strip(),
+            )
+
+
+def _may_be_a_leftover(version: Version, call: Call, reason: str) -> bool:
+    """A statement of its own that is given none of the program's data fixes no spot's logic."""
+    given = version.excerpt.arguments_of(call.reference)
+    if given is None or call.lead not in ("", "await") or is_about_one_spot(reason):
+        return False
+    if call.reference.name in _OF_HALTING and not call.arguments:
+        return version.is_foreign(call)
+    own = {each.name for each in version.source.definitions}
+    has_data = bool(own & call.arguments) or bool(re.search(r"[\"'`]", call.line))
+    is_from_outside = version.is_foreign(call) and version.spelled(call) is not None
+    return is_from_outside and not has_data and bool(version.excerpt.names_of(call.reference))
+
+
+def _is_banned_in_words(reason: str, version: Version, call: Call) -> bool:
     is_general = is_standing(reason) or (version.is_foreign(call) and not is_about_one_spot(reason))
-    return is_ban(reason) and is_general
+    name = call.reference.name
+    is_faulted = speaks_against(reason, name) and (is_telling(name) or bool(version.spelled(call)))
+    return is_general and (is_faulted or (is_ban(reason) and mentions(reason, name)))
 
 
 def _is_for_debugging(version: Version, call: Call) -> bool:

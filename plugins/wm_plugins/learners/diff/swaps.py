@@ -10,9 +10,14 @@ import wm
 from wm_plugins.learners.diff.comparing import Call, Comparison, Hunk, Version
 from wm_plugins.learners.diff.judging import (
     SHORTCUTS,
+    became_a_function,
+    is_a_guess,
     is_a_lesson,
     is_ban,
+    is_standing,
+    is_telling,
     mentions,
+    speaks_against,
     words_make_a_rule,
 )
 
@@ -21,7 +26,9 @@ def rules(comparison: Comparison) -> Iterator[wm.Rule]:
     before, after, reason = comparison.before, comparison.after, comparison.reason
     for old, new in _swapped_calls(comparison):
         if is_a_lesson(before, after, old, new, reason) and (rule := _rule(comparison, old, new)):
-            yield rule
+            yield (
+                rule._replace(severity="warning") if is_a_guess(before, old, new, reason) else rule
+            )
     for old, new in _swapped_members(comparison):
         if rule := _rule(comparison, old, new):
             yield rule._replace(kind="member")
@@ -68,13 +75,20 @@ def _swapped_members(comparison: Comparison) -> Iterator[tuple[Call, Call]]:
     before, after, reason = comparison.before, comparison.after, comparison.reason
     for hunk in (each for each in comparison.hunks if each.is_small):
         old, new = (
-            [x for x in version.calls(rows, ("value",)) if x.written.count(".") == 1]
+            [x for x in version.calls(rows, ("value", "store")) if x.written.count(".") == 1]
             for version, rows in ((before, hunk.old), (after, hunk.new))
         )
         added = wm.introduced(old, new, lambda member: member.written)
         for member in wm.introduced(new, old, lambda member: member.written):
             other = next((x for x in added if x.lead == member.lead), None)
-            if other is None or not _is_from_outside(before, member):
+            if other is None:
+                continue
+            if not _is_from_outside(before, member):
+                name = member.reference.name
+                # A plain word is as likely a field of the project's own data.
+                is_an_api = name != name.lower() and before.is_foreign(member)
+                if is_an_api and speaks_against(reason, name):
+                    yield member, other
                 continue
             is_elsewhere = before.root(member) != after.root(other) and after.spelled(other)
             worded = words_make_a_rule(reason, member)
@@ -106,10 +120,14 @@ def _rule(comparison: Comparison, old: Call, new: Call) -> wm.Rule | None:
     before, after, reason = comparison.before, comparison.after, comparison.reason
     is_deprecated = "deprecated" in reason.lower()
     by_member = is_deprecated or (is_ban(reason) and mentions(reason, old.reference.name))
+    by_member |= is_telling(old.reference.name) and (
+        is_standing(reason) or speaks_against(reason, old.reference.name)
+    )
     by_member |= old.reference.name in SHORTCUTS
     by_member &= old.written.rpartition(".")[0] == new.written.rpartition(".")[0]
+    is_a_method = by_member or became_a_function(before, old, new)
     banned, wanted = (
-        before.identity(old, by_member=by_member),
+        before.identity(old, by_member=is_a_method),
         after.identity(new, by_member=by_member),
     )
     wanted.pop("arity", None)
@@ -119,7 +137,8 @@ def _rule(comparison: Comparison, old: Call, new: Call) -> wm.Rule | None:
         banned.pop("arity", None)
     called, instead = old.written, new.written
     if "members" in banned:
-        called, instead = f".{old.reference.name}", f".{new.reference.name}"
+        called = f".{old.reference.name}"
+        instead = f".{new.reference.name}" if by_member else instead
     verb = "Call" if old.reference.use == "call" else "Use"
     return wm.Rule(
         kind="call",

@@ -10,9 +10,9 @@ from wm_plugins.learners.words.phrases import Place, Term, take_places, take_ter
 from wm_plugins.learners.words.sentences import BREAK, CODE, Cursor, one_of
 from wm_plugins.learners.words.surroundings import Surroundings
 
-Force = Literal["firm", "habit", "plain", "verdict", "terse", "swap"]
+Force = Literal["firm", "habit", "plain", "verdict", "terse", "swap", "history"]
 """`firm`: "never". `habit`: "we don't". `plain`: "don't". `verdict`: "is not allowed".
-`terse`: "no X". `swap`: "use X, not Y"."""
+`terse`: "no X". `swap`: "use X, not Y". `history`: "we moved off X"."""
 
 _ADVERB = one_of(f"""
     ever | again | anymore | any more | at all(?: costs)? | anywhere(?: else)? | everywhere | please
@@ -20,9 +20,16 @@ _ADVERB = one_of(f"""
     (?:around )?here | around(?= {BREAK}|$) | going forward | from (?:now|here) on(?: out)?
     in (?:the )?future | under any circumstances? | no matter what | for any reason | for you
     from (?:your|the) (?:shell|terminal) | locally | on your own | back | exclusively | allowed
+    for (?:agents|(?:manual|hand) (?:edits|editing|changes))
     thanks | ok | okay | (?:where|when|whenever|if) possible | as (?:a dependency|dependencies)
     (?:to|on) (?:this|the|our) (?:repo|project|codebase|team) | {cues.WHOLE_PURPOSE}
 """)
+_BEFORE_A_PLACE = one_of("""
+    in | inside(?: of)? | within | under | into | across | throughout | from
+    (?:, )?for(?= (?:all )?new (?:code|tests))
+""")
+# With no verb, as in "no pnpm on this machine", it tells what is installed.
+_ON_THIS_MACHINE = "on (?:this|my) (?:machine|box|laptop|computer|server|host|system)"
 
 
 @dataclass
@@ -71,7 +78,10 @@ def take_details(cursor: Cursor, ban: Ban, around: Surroundings) -> Ban:
     while not cursor.is_at_end:
         start = cursor.position
         if not (
-            cursor.take(_ADVERB) or _take_scope(cursor, ban, around) or _take_link(cursor, ban)
+            cursor.take(_ADVERB)
+            or (ban.verb and cursor.take(_ON_THIS_MACHINE))
+            or _take_scope(cursor, ban, around)
+            or _take_link(cursor, ban)
         ):
             cursor.position = start
             break
@@ -92,7 +102,7 @@ def excluded(places: list[Place]) -> list[Place]:
 
 def _take_scope(cursor: Cursor, ban: Ban, around: Surroundings) -> bool:
     start = cursor.position
-    if cursor.take("in|inside(?: of)?|within|under|into|across|throughout|from"):
+    if cursor.take(_BEFORE_A_PLACE):
         places = take_places(cursor, around)
     else:
         places = take_exception(cursor, around)

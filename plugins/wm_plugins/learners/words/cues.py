@@ -13,10 +13,12 @@ FILLER = one_of(r"""
     please | and | but | also | so | oh | ok | okay | btw | fyi | hey | just | now | again | to
     seriously | ffs | ugh | jesus | dude | yeah | actually | absolutely | definitely | really
     kindly | then | well | look | generally | ideally | by the way | for the (?:last|\S+th) time
-    from (?:now|here) on(?: out)? | going forward | in (?:the )?future | as a rule | in general
+    from (?:now|here) on(?: out)? | going forward | in (?:the )?future | in general
+    as a (?:\S+ )?(?:rule(?: of thumb)?|policy|convention)
     for future reference | for the record | next time | (?:in|on|for) this (?:repo|project|codebase)
     (?:remember|note|keep in mind)(?: that)? | make sure(?: that)?(?: you|(?= to| not| never))
-    (?:can|could|would|will) you | i (?:already |just )?(?:said|(?:told|asked|need|want) you)
+    (?:can|could|would|will) you(?!(?: please)? not)
+    i (?:already |just )?(?:said|(?:told|asked|need|want|would like) you)
 """)
 CLAUSE_START = f"(?:^|(?:{BREAK}|and|but|then) )(?:{FILLER} ){{0,3}}"
 WHOLE_PURPOSE = one_of(r"""
@@ -35,12 +37,14 @@ STANDING = one_of(r"""
     (?:house|ground|new|a|hard|project|team|repo|my|our|the) rules? | rules? : | rules$ | policy
     conventions? | remember | reminder | how many times | for the \S+ time | (?:told|tell) you
     said (?:it|this) before | keep telling | by hand | hand-edit | manually | new code | around here
+    as a \S+ rule
     (?:in|on|for|to|across) (?:this|the|our|my) (?:whole )?(?:\S*repo\S*|project|codebase|team)
     in this (?:crate|app|service|library)
 """)
 LASTING_REASON = one_of(r"""
     we (?:only |always )?(?:use|are|have|moved|switched|migrated|dropped|standardi[sz]ed)
     what we use | this (?:repo|project|codebase) (?:uses|is) | (?:auto-?|re)?generated | overwritten
+    regenerate
     vendored | deprecated | unmaintained | banned | ever | always | now on | going forward
 """)
 TEMPORARY = one_of(r"""
@@ -74,7 +78,8 @@ TASK = CLAUSE_START + one_of(rf"""
     (?!(?:{_NO_TASK_VERB}|{PREPOSITION}) )[a-z]+ (?:the|an?|my|me|it with\S*)
 """)
 TROUBLE = one_of("""
-    bug | broken | fails? | failing | failed | crash(?:es|ed)? | hangs? | leaks? | leaking | error
+    bug | broken | fails? | failing | failed | crash(?:es|ed)? | hangs? | leaks? | leaking
+    (?<!return an )(?<!raise an )(?<!throw an )(?<!return the )error
     denied | 40[13] | for some reason | why | problem | issue | weird | strange | hmm+ | noticed
     turns out | looks like | seems | still | getting | missing | forgot | any idea
 """)
@@ -118,8 +123,10 @@ WITHDRAWN = one_of("""
     supposedly | not sure(?! why| how) | thoughts | what do you (?:think|make)
     (?:do|would) you agree | is that (?:still|true|right|a good)
 """)
+REGRET = "back|revert|undo|rollback|mistake|regret|but|mostly|partly|half|except|still"
 POLITE_ORDER = one_of("""
     (?:can|could|would|will) you (?:please )?(?:stop|quit|never) | how many times
+    (?:can|could|would|will) you (?:please )?not .* (?:anywhere|anymore|ever)
     , (?:ok|okay|got it|understood|please)$
 """)
 NOT_AN_ORDER = one_of(rf"""

@@ -36,12 +36,14 @@ _OPENERS: dict[Force, str] = {
         try (?:not to|to avoid|to not) | prefer not to | (?:always )?avoid | refrain from
         (?:i|we) would (?:rather|prefer) (?:you |we )?(?:did |do )?not(?: to)? | not to | let us not
         (?:i|we) do not want(?: you)?(?: to)? | do not | (?:must|should) (?:not|never)
+        (?:can|could|would|will) you (?:please )?not
     """),
     "terse": "no",
 }
 _OUTRIGHT = one_of("""
     banned | outlawed | verboten | off limits | off the table | a (?:hard )?(?:no-go|no-no|no)
-    never (?:allowed|permitted|ok|okay|acceptable)
+    never (?:allowed|permitted|ok|okay|acceptable|the answer|an option)
+    not something we (?:use|do|allow)
 """)
 _AS_AN_ERROR_PUTS_IT = one_of("""
     forbidden | prohibited | disallowed | discouraged | deprecated (?:here|in this \\S+)
@@ -54,14 +56,28 @@ _NEXT_CLAUSE = one_of(f"""
 """)
 _BEFORE_AN_OUTBURST = r"(?:god|sake|christ|man|mate|claude|bro|wtf|omg)(?= stop | never | do not )"
 _WHO_PREFERS = "(?:(?:we|i|you should|you must|must) )?(?:(?:always|only) )?"
-_PREFERS = "use|run|call|import(?: from)?|prefer|favou?r|go with|stick (?:to|with)|are on|it is"
+_PREFERS = "(?:run (?:the )?tests|install (?:packages|dependencies|deps)) with|"
+_PREFERS += "use|run|call|import(?: from)?|prefer|favou?r|go with|stick (?:to|with)|are on|it is"
+_PREFERS += "|our (?:convention|rule|standard|policy|style)(?: here)? is(?: to use)?"
+_LEFT = "(?:moved|migrated|switched) (?:off(?: of)?|(?:away )?from)|stopped using|ditched"
+_SOME_TIME_AGO = r"last (?:week|month|year|sprint|quarter)|(?:\S+ ){1,3}ago|recently|for good"
+_OUTDATED = "(?:deprecated|obsolete|outdated|unmaintained|abandoned|dead|old|legacy)"
 _GIVES = "(?:pass|set|specify|give|provide|include|add|use|supply|put|have|get)"
 _EVERY_CALL = "(?:every|all|each|any)(?: calls? (?:to|of))?|calls to"
 
 
 def bans_in(words: Sequence[Word], around: Surroundings) -> Iterator[Ban]:
     cursor = Cursor(words)
-    frames = (_argument_required, _only_there, _idiom, _negated, _place_may_not, _verdict, _swap)
+    frames = (
+        _argument_required,
+        _only_there,
+        _idiom,
+        _negated,
+        _place_may_not,
+        _verdict,
+        _swap,
+        _outdated,
+    )
     while not cursor.is_at_end:
         cursor.skip(f"{BREAK}|{cues.FILLER}|{cues.WHOLE_PURPOSE}")
         start = cursor.position
@@ -88,13 +104,19 @@ def _negated(cursor: Cursor, around: Surroundings) -> list[Ban]:
 
 
 def _idiom(cursor: Cursor, around: Surroundings) -> list[Ban]:
-    """Hands off X. Leave X alone. Keep X out of Y."""
+    """Hands off X. Leave X alone. Keep X out of Y. We moved off X."""
     if cursor.take("(?:keep your )?hands off(?: of)?|(?:stay|keep) out of"):
         return [take_objects(cursor, Ban("plain", "edit"), around)]
     if cursor.take("(?:stay|keep) away from|steer clear of"):
         return [take_objects(cursor, Ban("plain", "ban"), around)]
     if cursor.take("(?:i am|we are) banning|we (?:have )?(?:ban|banned|forbid)"):
         return [take_objects(cursor, Ban("firm", "ban"), around)]
+    if cursor.take(f"we (?:have )?(?:{_LEFT})"):
+        ban = take_objects(cursor, Ban("history", "use"), around)
+        ban.instead = take_term(cursor) if cursor.take("to|for|in favou?r of") else None
+        cursor.take(_SOME_TIME_AGO)
+        is_known = all(x.is_code or _is_a_tool(x) or around.depends_on(x.text) for x in ban.terms)
+        return [take_details(cursor, ban, around)] if is_known else []
     if not cursor.take("(?:always )?(?:keep|leave|treat|consider)"):
         return []
     terms = take_terms(cursor)
@@ -151,7 +173,7 @@ def _verdict(cursor: Cursor, around: Surroundings) -> list[Ban]:
         ban.verb = take_verb(cursor) or "other"
     elif cursor.take(f"{_IS} {_AS_AN_ERROR_PUTS_IT}"):
         ban.force = "verdict"
-    elif not cursor.take(f"{_IS} {_OUTRIGHT}"):
+    elif not cursor.take(f"{_IS} {_OUTRIGHT}|ha(?:s|ve) no (?:place|business being)"):
         return []
     return [take_details(cursor, ban, around)]
 
@@ -175,9 +197,21 @@ def _swap(cursor: Cursor, around: Surroundings) -> list[Ban]:
         return []
     if said in ("", "it is") and not all(map(_is_a_tool, (ban.instead, *ban.terms))):
         return []
-    if says("we|always|only|must", said):
+    if says("we|always|only|must|our", said):
         ban.force = "habit" if says("we", said) else "firm"
     return [take_details(cursor, ban, around)]
+
+
+def _outdated(cursor: Cursor, around: Surroundings) -> list[Ban]:
+    """X is deprecated, we use Y. Without "we" or "always" it may be a tool's pasted warning."""
+    terms = take_terms(cursor, is_subject=True)
+    if not terms or not cursor.take(f"{_IS} (?:the |an? )?{_OUTDATED}(?: \\w+)?? (?:{BREAK}|so)"):
+        return []
+    if not cursor.take("(?:so )?(?:we|always|we always) (?:use|run|call)"):
+        return []
+    ban = Ban("habit", "use", terms, instead=take_term(cursor))
+    cursor.take("instead|now")
+    return [take_details(cursor, ban, around)] if ban.instead else []
 
 
 def _contrast(preference: str) -> str:

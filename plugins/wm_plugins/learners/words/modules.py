@@ -54,6 +54,8 @@ def is_package(term: Term, ban: Ban, around: Surroundings) -> bool:
         return False
     if name in vocabulary.MODULES or re.match(r"@[\w-]*/", name) or _JAVA_PACKAGE.fullmatch(name):
         return True
+    if re.match(r"\w+\.(?:com|org|io|in|dev|net)/", name):
+        return True
     if term.label or ban.verb == "import":
         return term.is_code or "_" in name or not is_english(name) or around.depends_on(name)
     if "/" in name:
@@ -66,7 +68,7 @@ def is_package(term: Term, ban: Ban, around: Surroundings) -> bool:
     has_rival = ban.instead is not None and not is_english(ban.instead.text.lower())
     if not ban.verb and not has_rival:
         return False  # "never X" may as well be English, with a verb that is not known here
-    is_a_compound = has_rival and "-" in name and not name.endswith("ing")
+    is_a_compound = (has_rival or ban.force == "habit") and "-" in name and not name.endswith("ing")
     return term.is_code or is_a_compound or not is_english(name.rpartition("-")[2])
 
 

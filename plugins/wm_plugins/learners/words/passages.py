@@ -15,7 +15,10 @@ _CUE = re.compile(
     |(?:stop|quit)\ \w+ing|not\ (?:to|ok\w*|acceptable|welcome)|let.?s\ not|in\ place\ of
     |(?:stay|keep|steer)\b.{0,40}\b(?:out|away|clear)|off.limits|off\ the\ table|hands.off
     |(?:every|each|all|any)\b.{0,60}\b(?:needs?|requires?|should)|calls\ to|ha(?:s|ve)\ to
-    |(?:use|run|call|with|on|it.?s)\b.{1,60}\b(?:not|over)|nothing\ (?:in|under|inside))\b
+    |(?:use|run|call|with|on|it.?s)\b.{1,60}\b(?:not|over)|nothing\ (?:in|under|inside)
+    |something\ we|ever\ want
+    |you\ (?:please\ )?not|no\ (?:place|business)|read.only|uses?\ (?:p?npm|yarn|bun|uv|poetry|pdm)
+    |(?:moved|migrated|switched)\ (?:off|away|from)|stopped\ using|ditched)\b
     |(?<!there\ is\ )(?<!with\ )(?<!has\ )(?<!have\ )\bno\b|,\ not\b|^\S+\ not\ \S+$|❌|🚫
     """,
     re.IGNORECASE | re.VERBOSE,

@@ -14,7 +14,8 @@ _WHOLE_PROJECT = one_of("""
     (?:this|the|our|my)(?: whole| entire)? (?:repo|repository|monorepo|project|codebase|code base)
     (?:this|the|our|my)(?: whole| entire)? (?:app|application|code|source|crate|workspace|house)
     this (?:service|library|stack) | any of (?:our|the|my) (?:code|files)
-    (?:any )?new (?:code|files) | any (?:file|code) | (?:committed |checked-in )?code
+    a commit | commits
+    (?:any |all )?new (?:code|files) | any (?:file|code) | (?:committed |checked-in )?code
 """)
 _ENDS_A_TERM = one_of(rf"""
     {BREAK} | {QUOTE} | {_AUXILIARY} | {cues.PREPOSITION} | and | or | nor | but | so | because
@@ -42,7 +43,8 @@ _LABELS = {
 }
 _CONTENTS = (
     "(?:(?:the|any|all)(?: of the)? )?(?:generated )?(?:anything|everything|nothing|stuff|files?"
-    "|code|modules?|contents?|things) (?:in|under|inside(?: of)?|within|below|from|of)"
+    "|code|modules?|contents?|things|components|packages|sources|snapshots|fixtures)"
+    " (?:in|under|inside(?: of)?|within|below|from|of)"
 )
 _KINDS_OF_FILE = vocabulary.FILE_SUFFIXES | {"d", "g", "gen", "generated", "min", "pb"}
 _PRONOUN = "it|them|that|this|those|these"
@@ -68,6 +70,7 @@ class Place(NamedTuple):
 
 def take_term(cursor: Cursor) -> Term | None:
     start = cursor.position
+    cursor.take(f"{_CONTENTS}(?= (?:it|them)(?: |$))")
     term = _take_pronoun(cursor) if cursor.sees(_PRONOUN) else _take_name(cursor)
     if term is None:
         cursor.position = start
@@ -142,6 +145,7 @@ def _take_place(cursor: Cursor, around: Surroundings) -> Place | None:
         return Place()
     start = cursor.position
     cursor.take("the|our|any|all|my")
+    cursor.take(f"new(?= {_TESTS})")
     if cursor.take(f"{_TESTS}(?! (?:{_LABELS['folder']}))"):
         return Place(vocabulary.TEST_FILES)
     if cursor.take(_PRODUCT):

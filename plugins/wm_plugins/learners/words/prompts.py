@@ -23,7 +23,10 @@ _ITEM = re.compile(r"\s{0,8}(?:[-*•]|\d{1,2}[.)])\s+")
 _PASTED = re.compile(
     r"""
     ^(?:\s{4}|\t)
-    | ^\s*(?:[>$#%|+⎿●│]|//|/\*|--\s|@@|\[[^\]]{1,40}\]|\d+(?:[:-]\d+|\s*\|)|wm:|=\s|npm\ [A-Z]{3})
+    | ^\s*(?:[>$#%|+⎿●│]|//|/\*|--\s|@@|\[[^\]]{1,40}\]|\d+(?:[:-]\d+|\s*\|)|wm:|=\s)
+    | ^\s*(?:eslint|biome|tsc|ruff|flake8|pylint|mypy|pyright|clippy|golangci-lint)(?:\(\S+\))?:
+    | \s[(\[](?:[@\w-]+/)?(?:no|prefer)-[a-z-]+[)\]]$
+    | ^\s*npm\ (?:err!|error|warn|notice)
     | ^\s*(?:\w{0,30}(?:error|warning|exception)|warn|deprecat\w+|fatal|hint|help|info|debug|remote
         |notice|assistant|claude|user|human|todo|fixme)(?:\[\w+\])?:
     | ^\s*\S{1,200}[:(]\d+[:,)]

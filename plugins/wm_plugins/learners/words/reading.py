@@ -13,6 +13,7 @@ from wm_plugins.learners.words.frames import bans_in
 from wm_plugins.learners.words.limits import Limits, limits_of
 from wm_plugins.learners.words.meanings import rules_for
 from wm_plugins.learners.words.passages import Passage
+from wm_plugins.learners.words.rivals import implied_bans
 from wm_plugins.learners.words.sentences import plain, says
 from wm_plugins.learners.words.surroundings import Surroundings
 
@@ -37,7 +38,7 @@ def _rules(context: Context, around: Surroundings) -> list[wm.Rule]:
     wm.current_operation().check_time()
     if stance.is_a_real_question(context):
         return []
-    bans = list(bans_in(context.words, around))
+    bans = list(bans_in(context.words, around)) or implied_bans(context, around)
     meant = [ban for ban in bans if _is_meant(ban, context)]
     rules = [rule for ban in meant for rule in _checks(ban, context, around)]
     text = context.sentence.text

@@ -83,6 +83,8 @@ def is_meant_to_last(ban: Ban, context: Context) -> bool:
     text = context.text
     if context.setting.is_in_file or ban.force == "firm":
         return True
+    if ban.force == "history":
+        return not any(says(x, context.whole) for x in (cues.TROUBLE, cues.REGRET, cues.TASK))
     if ban.force == "habit" and says(cues.ACTS_ON_A_FINDING, text):
         return says("here|this (?:repo|project|codebase)", text)
     if says(cues.STANDING, text) or (ban.force == "habit" and ban.verb in ("use", "")):
@@ -94,14 +96,18 @@ def is_meant_to_last(ban: Ban, context: Context) -> bool:
         )
     if says(cues.LASTING_REASON, context.nearby):
         return True
-    if says(cues.OF_THE_MOMENT, context.nearby) or says(cues.TASK, context.whole):
+    # "Fix it properly" says what to do in the banned thing's place, and sets no task.
+    clauses = (
+        x for x in re.split(f"(?={BREAK})", context.whole) if not says("properly|instead", x)
+    )
+    if says(cues.OF_THE_MOMENT, context.nearby) or says(cues.TASK, "".join(clauses)):
         return False
     return not (ban.force == "terse" and has_trouble)
 
 
 def is_said_in_passing(ban: Ban, context: Context) -> bool:
     """Whether there is no more to go by than the lack of signs of a one-off."""
-    if context.setting.is_in_file or ban.force in ("firm", "habit", "verdict"):
+    if context.setting.is_in_file or ban.force in ("firm", "habit", "verdict", "history"):
         return False
     return not says(f"{cues.STANDING}|{cues.LASTING_REASON}", context.nearby)
 

@@ -37,6 +37,8 @@ VERBS = {
     "use": one_of("""
         use of | us(?:e|ed|ing) | reach(?:ing)? for | rely(?:ing)? on | resort to | writ(?:e|ing)
         put(?:ting)? | leav(?:e|ing) | sprinkl(?:e|ing) | see | do(?:ing)? | allow
+        (?:commit|ship|merge|push)(?:t?ing)? (?:code|tests?|anything) (?:with|containing|that uses?)
+        (?:silenc|suppress|hid)(?:e|ing)? (?:\\S+ )?(?:errors|warnings) with
         contain | have | declare
         cast(?:ing)?(?: with| to)? | suggest(?:ing)? | fall back (?:to|on)
         (?:skip|bypass)(?:p?ing)?(?= (?:\\S+ ){0,2}hooks (?:with|using) )
@@ -113,6 +115,11 @@ SHORT_FLAGS = {
     "npm install": ("--global|-g",),
     "rm": ("--recursive|-r|-R", "--force|-f"),
 }
+RIVALS = {
+    **dict.fromkeys(("npm", "yarn", "pnpm", "bun"), ("npm", "yarn", "pnpm")),
+    **dict.fromkeys(("uv", "poetry", "pdm", "pipenv"), ("pip install", "poetry", "pdm", "pipenv")),
+}
+"""A project has one package manager, since each keeps a lock file of its own."""
 INSTALLERS = ("npm|pnpm|yarn|bun|pip|uv|poetry|cargo", "add|install")
 
 # Names in code

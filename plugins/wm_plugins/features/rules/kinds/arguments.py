@@ -18,7 +18,7 @@ _MAX_ALIASES = 20
 class Arguments(Kind):
     keys: ClassVar = {
         **dict.fromkeys((*names.NAME_KEYS, "modules"), list),
-        **dict.fromkeys(("required", "banned", "value"), str),
+        **dict.fromkeys(("required", "banned", "value", "given"), str),
         **dict.fromkeys(("at_least", "position"), int),
     }
     needs: ClassVar = (("required", "banned", "at_least"), (*names.NAME_KEYS, "modules", "banned"))
@@ -39,7 +39,8 @@ class Arguments(Kind):
         if "banned" in rule.match:
             return f"Do not pass `{what}`" + (f" to `{callee}`" if callee else "")
         if "required" in rule.match:
-            return f"Pass `{what}` to `{callee}`"
+            case = f'("{rule.match["given"]}")' if "given" in rule.match else ""
+            return f"Pass `{what}` to `{callee}{case}`"
         return f"Give `{callee}` its argument number {rule.match['at_least']}"
 
     def triggers(self, match: wm.Json) -> set[str]:
@@ -52,11 +53,15 @@ class Arguments(Kind):
         for reference in _callees(match, excerpt):
             if (given := excerpt.arguments_of(reference)) is None:
                 continue
+            literals = (_bare(kit.text_of(x)) for x in given.positional)
+            if "given" in match and _bare(match["given"]) not in literals:
+                continue
             written = excerpt.resolver.written(reference)
+            named = kit.fields_in(given) if "value" in match else given.named
             if "banned" not in match:
                 if _lacks(match, given, reference, excerpt):
                     yield Hit(written, reference.line)
-            elif value := given.named.get(match["banned"]):
+            elif value := named.get(match["banned"]):
                 is_banned = _bare(kit.text_of(value)) == _bare(match.get("value", ""))
                 if is_banned or "value" not in match:
                     yield Hit(f"{written}({self.subject(match)})", value.start_point[0] + 1)
@@ -64,7 +69,9 @@ class Arguments(Kind):
     def samples(self, match: wm.Json) -> Iterable[str]:
         callee = match if names.names_in(match) else {"names": [f"{_callee(match) or 'a'}.call"]}
         key, value = match.get("banned"), match.get("value", "value")
-        forms = (f"{key}={value}", f"{{ {key}: {value} }}") if key else ("",)
+        forms: tuple[str, ...] = (f"{key}={value}", f"{{ {key}: {value} }}") if key else ("",)
+        if "given" in match:
+            forms = tuple(f'"{match["given"]}", {form}'.rstrip(", ") for form in forms)
         return [call for form in forms for call in names.sample_calls(callee, form)]
 
 
@@ -90,7 +97,7 @@ def _callees(match: wm.Json, excerpt: kit.Excerpt) -> Iterable[wm.Reference]:
 
 
 def _bare(value: str) -> str:
-    return value.strip("\"'` ").lower()
+    return value.strip("\"'`[] ").lower()
 
 
 def _lacks(match: wm.Json, given: kit.Arguments, call: wm.Reference, excerpt: kit.Excerpt) -> bool:

@@ -107,6 +107,12 @@ def _may_be(imported: wm.Definition, words: set[str]) -> bool:
 def _is_named(match: wm.Json, reference: wm.Reference, excerpt: Excerpt) -> bool:
     resolver, source = excerpt.resolver, excerpt.source
     names = {_plain(name) for name in excerpt.names_of(reference)}
+    if isinstance(reference.expr, str) and all(
+        x.name != reference.name for x in source.definitions
+    ):
+        # A wildcard import of a module that is not installed may be where the name comes from.
+        wildcards = {x.value for x in source.definitions if x.kind == "wildcard"}
+        names |= {f"{x.name}.{reference.name}" for x in excerpt.imports if x.expr in wildcards}
     if not names.isdisjoint(map(_plain, match.get("names", ()))):
         return True
     is_bare, written = isinstance(reference.expr, str), resolver.written(reference)

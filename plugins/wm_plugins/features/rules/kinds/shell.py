@@ -12,6 +12,10 @@ from wm.kit import ShellCommand
 from wm_plugins.features.rules.kinds.kind import Kind, last_word
 
 _ONLY_ASKS = ("--help", "--version", "--dry-run")
+_PACKAGE_RUNNER = re.compile(
+    r"(?:npx|bunx|uvx|(?:pnpm|yarn) (?:exec|dlx)|pipx run)(?: -y| --yes)? "
+)
+_ITSELF = "directly|bare|plain|raw|global(?:ly)?"
 
 
 class Paths(Kind):
@@ -64,6 +68,12 @@ def runs(rule: wm.Rule, command: ShellCommand) -> bool:
     is_wanted = " ".join(command.words[:2]) == " ".join(rule.instead.split()[:2])
     if _family(command.program) == "python" and command.words[1:2] == ("-m",) and not is_wanted:
         forms.append(command.words[2:])
+    runner = _PACKAGE_RUNNER.match(" ".join(command.words))
+    # "Never run tsc directly" may well be asking for the runner.
+    if runner and not re.search(
+        rf"(?i)\b(?:{command.program}|{_ITSELF})\b", rule.instead + " " + rule.reason
+    ):
+        forms.append(command.words[len(runner[0].split()) :])
     return any(words and _has_words(words, rule.match["words"]) for words in forms)
 
 

@@ -53,8 +53,10 @@ class Syntax(Kind):
             if not token or token.byte_range != place.span() or not kit.is_keyword(token):
                 continue
             parent = token.parent.type if token.parent else ""
-            if parent == "ERROR" or match.get("parent", parent) != parent:
+            if parent == "ERROR" or not f"_{parent}".endswith(f"_{match.get('parent', parent)}"):
                 continue
+            if parent == "as_expression" and kit.token_after(token) == "const":
+                continue  # which is no cast
             if "next" not in match or _is_followed_by(match["next"], text[place.end() :][:200]):
                 yield Hit(self.subject(match), token.start_point[0] + 1)
 
@@ -66,17 +68,18 @@ class Syntax(Kind):
         token = rule.match["keyword"]
         for language in project.languages.all:
             if rule.language in (None, language.name):
-                grammar = kit.grammar_of(language, language.suffixes[0])
+                grammars = filter(None, (kit.grammar_of(language, x) for x in language.suffixes))
                 kinds = ((token, False), (token.lower(), True))
-                if grammar and any(grammar.id_for_node_kind(*kind) for kind in kinds):
+                if any(x.id_for_node_kind(*kind) for x in grammars for kind in kinds):
                     return None
         return f"`{token}` is no keyword or operator of {rule.language or 'any language'}"
 
 
 def _is_followed_by(wanted: str, rest: bytes) -> bool:
     tokens = re.compile(r"[\w$]+|\S")
-    expected = tokens.findall(wanted)
-    return tokens.findall(rest.decode(errors="replace"))[: len(expected)] == expected
+    following = tokens.findall(rest.decode(errors="replace"))
+    choices = map(tokens.findall, wanted.split("|") if wanted.strip("|") else [wanted])
+    return any(each and following[: len(each)] == each for each in choices)
 
 
 class Patterns(Kind):
