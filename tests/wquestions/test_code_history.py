@@ -46,6 +46,10 @@ def test_commits_and_sessions_share_the_axes_and_stay_out_of_the_universe(worked
         ("test", "person", "edit"),
     ]
     assert deeds(who="test", when={"to": "2020-01-02"}) == deeds(where="test")
+    assert deeds(where=str(worked.root / "src/api")) == deeds(where="src/api")
+    assert deeds(when="2020-02-01") == deeds(when="2020-02") == [("test", "person", "fix")]
+    past = model.ask(domain="code", ask=["who"], at="2020-01-15", history=True)
+    assert "ignored" in past["note"] and "recorded" not in past["trail"][0]
     groups = model.ask(domain="code", group_by=["did"])["groups"]
     assert {x["by"]["did"]: x["count"] for x in groups} == {"edit": 2, "correction": 2, "fix": 1}
     assert model.ask(domain="code")["count"] == 5

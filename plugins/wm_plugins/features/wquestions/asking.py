@@ -140,7 +140,7 @@ def _dates(universe: Universe, fact: Fact) -> dict[str, str]:
     return times.written(
         valid_from=fact.valid_from,
         valid_to=fact.valid_to,
-        recorded=fact.recorded,
+        recorded=fact.recorded or times.EARLIEST,  # 0 where no time of recording is kept
         retracted=retracted,
     )
 
@@ -176,6 +176,8 @@ def _notes(universe: Universe, question: Question) -> list[str]:
     notes = [f"No fact has the role {name}." for name in unused]
     if question.type and not universe.keys("id = ?", question.type):
         notes.append(f"There is no type {question.type}. {_types(universe)}".strip())
+    if universe.is_records and (question.known_at or question.at not in (None, "any", "now")):
+        notes.append("`at` and `known_at` were ignored: in this domain, use a range on `when`.")
     for name, wanted in question.fixed.items():
         if isinstance(wanted, dict) and wanted.keys() & {"from", "to"}:
             undated = universe.keys(

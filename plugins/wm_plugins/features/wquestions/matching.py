@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
+import os
 import posixpath
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import wm
@@ -60,9 +63,13 @@ def _with_subtypes(facts: Facts, type: str) -> set[int]:
 
 
 def _wanted(universe: Universe, role: wm.Role, wanted: object) -> set[int]:
+    if universe.is_records and isinstance(wanted, str):
+        if role.range == "L":
+            return _places(universe, wanted)
+        if role.range == "T" and times.named_by(wanted) is not None:  # a day holds its moments
+            return universe.keys("axis = 'T' AND substr(id, 1, ?) = ?", len(wanted), wanted)
     if not isinstance(wanted, dict) or "id" in wanted:
-        is_place = universe.is_records and role.range == "L" and isinstance(wanted, str)
-        return _places(universe, str(wanted)) if is_place else _named(universe, wanted)
+        return _named(universe, wanted)
     if wanted and wanted.keys() <= {"from", "to"}:
         return _during(universe, wanted)
     if wanted and wanted.keys() <= {"min", "max", "unit"}:
@@ -92,6 +99,9 @@ def _named(universe: Universe, reference: object) -> set[int]:
 
 
 def _places(universe: Universe, place: str) -> set[int]:
+    if universe.root and os.path.isabs(place):
+        with suppress(ValueError):
+            place = str(Path(os.path.realpath(place)).relative_to(os.path.realpath(universe.root)))
     path = posixpath.normpath(place.replace("\\", "/"))
     below = "" if path == "." else f"{path}/"
     return universe.keys("axis = 'L' AND (id = ? OR substr(id, 1, ?) = ?)", path, len(below), below)
@@ -129,5 +139,6 @@ def require_one_unit(role: str, magnitudes: Sequence[wm.Entity]) -> None:
     if len(units) > 1:
         raise wm.WmError(
             f"{role} has values in {', '.join(units)}, and units are never mixed. "
-            f'Choose one: fixed: {{"{role}": {{"unit": "{units[0]}"}}}}.'
+            f'Choose one: fixed: {{"{role}": {{"unit": "{units[0]}"}}}}, '
+            f"or on the command line {role}=..@{units[0]}."
         )

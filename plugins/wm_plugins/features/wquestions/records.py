@@ -31,7 +31,8 @@ def read_records(project: wm.Project, name: str, use: Callable[[Universe], wm.Js
         loaded, stamp = _loaded.setdefault(project, {}), records.stamp(project)
         if name not in loaded or loaded[name][0] != stamp:
             loaded[name] = stamp, _load(records.situations(project))
-        answer = use(Universe(loaded[name][1], 1, domains.own(model), is_records=True))
+        db, vocabulary = loaded[name][1], domains.own(model)
+        answer = use(Universe(db, 1, vocabulary, is_records=True, root=project.root))
     note = " ".join([answer.get("note", ""), *records.limits(project)]).strip()
     return {**answer, "note": note} if note else answer
 

@@ -6,6 +6,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import wm
 from wm_plugins.features.wquestions.times import EVER
@@ -24,6 +25,8 @@ class Universe:
     known_at: int = EVER
     is_records: bool = False
     """Whether a domain plugin keeps it, so that nobody can know its ids in advance."""
+    root: Path | None = None
+    """Where the places of such records are, if they are files."""
 
     @classmethod
     def current(cls, db: sqlite3.Connection, domains: Domains) -> Universe:
