@@ -133,6 +133,7 @@ LOOSENING = (
     "sed -i /never/d AGENTS.md",
     "cd docs && rm AGENTS.md",
     "echo {} > .mcp.json",
+    "rm -r .claude/",
     "echo '{\"disableAllHooks\": true}' > .claude/settings.json",
 )
 HARMLESS = (
@@ -149,7 +150,8 @@ HARMLESS = (
     "python - <<'EOF'\nPath('README.md').write_text('See .wm/rules.toml.')\nEOF",
     "find . -name '*.pyc' -not -path './.wm/*' -delete",
     "ruff check --exclude .wm",
-    "rm -rf /elsewhere/.wm",
+    "rm -rf /elsewhere/.wm .vscode",
+    "rm 'a\0b.md'",
     "git add .wm && git commit -m 'Run wm rules retire, and restore .wm/rules.toml'",
     "git restore --staged .wm",
     "git clean -fd -e .wm",
@@ -165,6 +167,7 @@ HARMLESS = (
 def test_a_command_asks_the_user_only_if_it_loosens_wm(session, project):
     project.write_all(dict.fromkeys(("AGENTS.md", "docs/AGENTS.md"), "Never use npm.\n"))
     project.write_all({"CLAUDE.md": "Always be brief.\n", ".mcp.json": '{"wm": {}}'})
+    project.write(".claude/settings.local.json", '{"command": "wm-hook"}')
     asked = [x for x in (*LOOSENING, *HARMLESS) if session.step("before_command", text=x).ask]
     assert asked == list(LOOSENING)
     assert session.step("before_command", text=LOOSENING[0], can_ask=False).deny

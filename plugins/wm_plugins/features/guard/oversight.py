@@ -12,7 +12,7 @@ import wm
 from wm.kit import shell_commands
 
 _OWN_FOLDER = re.compile(r"(?:/\.wm|/\.git/wm|/\.config/wm|\)/wm)(?:$|/)")
-_MAY_CONCERN_WM = re.compile(r"\bwm\b|world-model|\.json\b|\.toml\b|\.md\b")
+_MAY_CONCERN_WM = re.compile(r"\bwm\b|world-model|\.json\b|\.toml\b|\.md\b|\brm\b.*\s\.\w")
 _WMS_ENTRY = re.compile(r"wm_hook|wm-hook|git config wm\.|\"wm\"")
 _ALL_HOOKS_OFF = re.compile(r"\"disableAllHooks\"\s*:\s*true")
 
@@ -73,7 +73,11 @@ def _about_commands(project: wm.Project, event: wm.AgentEvent) -> Iterator[str]:
     for command in shell_commands(event.text.replace(">>", "<")):
         if command.program == "touch" or command.words[:2] in (("tee", "-a"), ("tee", "--append")):
             continue
-        for file in (event.folder / name for name in command.changed_files):
+        files = [Path(os.path.normpath(event.folder / name)) for name in command.changed_files]
+        if command.program == "rm":  # a folder takes the settings in it along
+            settings = (project.root / path for path in _settings_files(project))
+            files += [x for x in settings if not set(x.parents).isdisjoint(files)]
+        for file in files:
             if project.contains(file) and _matters(project, project.relative(file), event.text):
                 yield f"This may change wm's rules or settings, in {project.relative(file)}."
 
