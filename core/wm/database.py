@@ -19,6 +19,7 @@ _LOCK_WAIT_SECONDS = 30
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Damage that has no code of its own.
 _SIGNS_OF_DAMAGE = ("Could not decode to UTF-8", "unsupported file format", "invalid fts5 file")
+_IO_HINT = " (the disk is full or failing, or a quota is reached)"
 
 
 class Damaged(WmError):
@@ -81,9 +82,11 @@ class Database:
             finally:
                 self._idle.append(borrowed)
         except sqlite3.Error as error:
-            if _is_damage(error):
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE):
                 raise Damaged(self.path, error) from error
-            raise WmError(f"cannot use {self.path}: {error}") from error
+            hint = _IO_HINT if code == sqlite3.SQLITE_IOERR else ""
+            raise WmError(f"cannot use {self.path}: {error}{hint}") from error
 
     def _borrow(self) -> tuple[int | None, sqlite3.Connection]:
         with suppress(IndexError):
@@ -113,11 +116,6 @@ class Database:
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA trusted_schema = OFF")
         return connection
-
-
-def _is_damage(error: sqlite3.Error) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE)
 
 
 def _enable_wal(connection: sqlite3.Connection) -> None:

@@ -279,7 +279,7 @@ def write_on_a_full_disk(disk, root, sizes):
             for command in (
                 ["seed"],
                 ["rules", "share"],
-                ["plugins", "disable", "spa", "--shared"],
+                ["plugins", "enable", "spa", "--shared"],
             ):
                 complaints.append(project.run(*command, status=None).stderr)
     return acknowledged, [x for x in complaints if x]

@@ -64,6 +64,8 @@ def plain(events):
 DAMAGES = {
     "header": (lambda x, chance: chance.randbytes(100) + x[100:], 0),
     "schema": (lambda x, chance: with_page(x, 0, bytes(PAGE)), 0),
+    "a name in the schema": (lambda x, chance: x.replace(b'"blank"', b'"blink"'), 0),
+    "format number": (lambda x, chance: x[:60] + bytes(4) + x[64:], 0),
     "root of the events": (lambda x, chance: with_page(x, 2, chance.randbytes(PAGE)), 0),
     "an index": (lambda x, chance: with_page(x, 5, bytes(PAGE)), 0),
     "a page of events": (lambda x, chance: with_page(x, page_of(x, b"<150>"), bytes(PAGE)), 20),
@@ -190,7 +192,7 @@ def test_any_damage_to_a_cache_mends_itself(guarded):
                 sound[: page * PAGE],
             )
             replace(file, damaged[number % 3])
-        with suppress(wm.Damaged):  # the history cache fails the question that meets its damage
+        with suppress(wm.WmError):  # the question that meets the damage may fail
             assert answers(guarded) == expected, number
         with wm.operation() as operation:
             assert answers(guarded) == expected, number

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count
 
 import pytest
@@ -49,6 +49,22 @@ def test_a_spoilt_export_is_refused_or_leaves_a_memory_that_works(export, chance
             project.propose("app/a.py", "def g():\n    print(2)\n")
 
     survive(read, (spoilt() for _ in range(amount(3, 100))))
+
+
+def test_one_malformed_rule_from_elsewhere_stops_no_other(guarded, opened):
+    [learned] = opened.journal.read(["rules"])
+    faults = (
+        {"severity": "fatal"},
+        {"scope": [""]},
+        {"match": {"names": [1]}},
+        {"description": []},
+    )
+    for number, fault in enumerate(faults):
+        id = f"odd{number}"
+        opened.journal.append(learned._replace(id=id, subject=id, body={**learned.body, **fault}))
+    answer = guarded.propose("app/b.py", "print(1)\n")
+    assert answer["permissionDecision"] == "deny"
+    assert answer["systemMessage"].count("was skipped") == len(faults)
 
 
 def test_an_export_reads_the_same_however_it_was_saved(export, opened, tmp_path):
@@ -99,7 +115,8 @@ def test_the_predecessors_store_may_hold_anything(chance, tmp_path):
                 tables = "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
                 for (table,) in db.execute(tables).fetchall():
                     column = chance.choice(db.execute(f"PRAGMA table_info({table})").fetchall())[1]
-                    db.execute(f"UPDATE OR IGNORE {table} SET {column} = spoil({column})")
+                    with suppress(sqlite3.IntegrityError):  # a rowid takes only numbers
+                        db.execute(f"UPDATE OR IGNORE {table} SET {column} = spoil({column})")
         return project
 
     def read(project):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
@@ -65,11 +66,11 @@ def _is_sound(project: wm.Project, file: Path) -> bool:
         if file.exists():
             with closing(wm.Database(file)) as database, database.connect() as db:
                 return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
-    except wm.Damaged as damage:
-        if damage.path != file:
+    except wm.WmError as error:
+        # SQLite takes a garbled name in the schema for a mistake in the query.
+        is_garbled = getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+        if not file.exists() or not (is_garbled or isinstance(error, wm.Damaged)):
             raise
-        return False
-    except json.JSONDecodeError:
         return False
     return True
 

@@ -70,7 +70,9 @@ class Rules(wm.Projection):
             )
         if event.type not in _STANDINGS:
             return
-        rule = wm.Rule.from_json(event.body)
+        from wm_plugins.features.rules.vetting import check_stored
+
+        check_stored(rule := wm.Rule.from_json(event.body))
         db.execute(
             "INSERT INTO versions VALUES (?1, ?2, ?3, ?4)"
             " ON CONFLICT DO UPDATE SET turn = ?3, rule = ?4 WHERE ?3 > turn",

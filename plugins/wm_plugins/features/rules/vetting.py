@@ -101,6 +101,10 @@ def _check_form(project: wm.Project, rule: wm.Rule) -> None:
             raise Unfit(f"`{field}` must be one of {', '.join(filter(None, allowed))}")
     for field in ("name", "description", "instead", "wrong", "right", "reason"):
         _check_value(field, getattr(rule, field) or "none", str)
+    _check_match(rule)
+
+
+def _check_match(rule: wm.Rule) -> None:
     kind = KINDS[rule.kind]
     for key, value in rule.match.items():
         if key not in kind.keys:
@@ -114,6 +118,23 @@ def _check_form(project: wm.Project, rule: wm.Rule) -> None:
         covers((*rule.scope, *rule.match.get("paths", ())), "file")
     except ValueError as error:
         raise Unfit(f"a path is no gitignore pattern: {error}") from error
+
+
+def check_stored(rule: wm.Rule) -> None:
+    """Raises ValueError for what would fail every check. A later wm's kinds and keys may stay."""
+    try:
+        for field in ("kind", "name", "description", "type", "instead", "wrong", "right", "reason"):
+            if (text := getattr(rule, field)) != "":
+                _check_value(field, text, str)
+        if rule.severity not in get_args(wm.Severity) or not isinstance(rule.language, str | None):
+            raise Unfit("its severity or language is not valid")
+        _check_value("scope", rule.scope, list)
+        if kind := KINDS.get(rule.kind):
+            _check_match(
+                rule._replace(match={k: x for k, x in rule.match.items() if k in kind.keys})
+            )
+    except Unfit as reason:
+        raise ValueError(reason) from None
 
 
 def _check_value(key: str, value: object, expected: type) -> None:
