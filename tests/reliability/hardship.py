@@ -140,13 +140,20 @@ def projections():
 def folded(opened):
     """The rows of every projection, up to date, without the insides of its full-text tables."""
 
-    def rows(db):
+    def content(db, table):
+        columns = db.execute("SELECT name, type, pk FROM pragma_table_info(?)", (table,)).fetchall()
+        if [type for _, type, pk in columns if pk] == ["INTEGER"]:  # SQLite picks these numbers
+            columns = [x for x in columns if not x[2]] or columns
+        selected = ", ".join(f'"{name}"' for name, *_ in columns)
+        return sorted(map(repr, db.execute(f'SELECT {selected} FROM "{table}"')))
+
+    def tables(db):
         listed = db.execute("PRAGMA main.table_list").fetchall()
         names = [x[1] for x in listed if x[2] != "shadow" and not x[1].startswith("sqlite_")]
-        return {x: sorted(map(repr, db.execute(f'SELECT * FROM "{x}"'))) for x in names}
+        return {x: content(db, x) for x in names}
 
     return {
-        f"{projection.name}.{table}": content
+        f"{projection.name}.{table}": rows
         for projection in projections()
-        for table, content in opened.view(projection).read(rows).items()
+        for table, rows in opened.view(projection).read(tables).items()
     }
