@@ -107,6 +107,12 @@ def test_valid_or_uncertain_code_is_not_reported(app, code):
     assert app.missing("src/app/new.py", IMPORTS + code) == []
 
 
+def test_an_example_project_is_not_the_dependency_that_it_is_named_for(project):
+    project.write("examples/celery/pyproject.toml", 'dependencies = ["celery"]\n')
+    project.write("examples/celery/make_celery.py", "")
+    assert project.missing("examples/celery/app/views.py", "from celery.result import A\n") == []
+
+
 def test_a_very_long_sum_is_still_read(app):
     assert app.missing("a.py", "x = (" + "1 +\n" * 3000 + "nope())") == ["nope"]
 

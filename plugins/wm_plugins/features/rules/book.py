@@ -94,6 +94,7 @@ class Book:
             "is_stated": bool(entry and entry.standing == STATED),
             "file": entry and entry.file,
             "violation_count": self.violation_count(rule),
+            "times_caught": log.times_found(rule.id) if log else 0,
             "exceptions": log.exceptions_to(rule.id) if log else [],
             "created_at": evidence[0]["time"] if evidence else None,
             "last_violated": log.last_found(rule.id) if log else None,

@@ -28,10 +28,10 @@ def list_rules(project: wm.Project, as_json: bool) -> None:
     rules = [*book.rules_in_force(), *book.proposed_rules()]
     found = [book.describe(rule) for rule in rules]
     rows = [
-        (x["id"], x["severity"], x["file"] or x["status"], x["violation_count"], described(rule))
+        (x["id"], x["severity"], x["file"] or x["status"], x["times_caught"], described(rule))
         for rule, x in zip(rules, found, strict=True)
     ]
-    lines = table([("ID", "SEVERITY", "FROM", "BROKEN", "RULE"), *rows]) if rows else []
+    lines = table([("ID", "SEVERITY", "FROM", "CAUGHT", "RULE"), *rows]) if rows else []
     lines += [
         f"{x['id']} conflicts with {y}." for x in found for y in x["conflicts"] if x["id"] < y
     ]
@@ -52,7 +52,7 @@ def show(project: wm.Project, rule: str, as_json: bool) -> None:
     found = book.describe(entries[0].rule)
     (example,) = found["examples"]
     rows = [(key, value) for key, value in found.items() if isinstance(value, str) and value]
-    rows += [("scope", x) for x in found["scope"]] + [("broken", found["violation_count"])]
+    rows += [("scope", x) for x in found["scope"]] + [("caught", found["times_caught"])]
     rows += [(key, " ".join(text.split())) for key, text in example.items() if text]
     rows += [
         ("evidence", f"{x['time'][:16]} {x['source']} {x['where'] or ''}")

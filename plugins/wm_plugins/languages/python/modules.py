@@ -17,6 +17,7 @@ from wm_plugins.languages.python.environment import (
     typeshed,
 )
 
+_PROJECT_FILES = {"pyproject.toml", "setup.py", "requirements.txt"}
 _GENERATED = re.compile(r"_?version|.*_pb2(?:_grpc)?|__.*|.*local.*settings.*|.*settings.*local.*")
 _IMPORT_TRICKS = re.compile(r"sys\.modules|meta_path|__path__|declare_namespace")
 
@@ -220,7 +221,9 @@ class ModuleResolver(wm.Resolver):
         )
         is_inside = source and any(source.file.startswith(f"{folder}/") for folder in folders)
         has_code = any(x.endswith(".py") for folder in folders for x in self.code.entries(folder))
-        is_open = any(x.is_open for x in modules) or bool(declared and not (is_inside and has_code))
+        is_a_project = any(_PROJECT_FILES & self.code.entries(x).keys() for x in folders)
+        is_own = is_inside and has_code and not is_a_project
+        is_open = any(x.is_open for x in modules) or bool(declared and not is_own)
         return (Module(name, (), folders, is_open),)
 
     def _project_roots(self, source: Source | None) -> list[str]:

@@ -57,7 +57,7 @@ function evidence(rule) {
 function card(rule, isPast) {
   const [force, tone] = rule.status === "proposed" ? ["proposed", "violet"] : FORCES[rule.severity];
   const [{ incorrect, correct }] = rule.examples;
-  const caught = rule.violation_count - rule.evidence_total;
+  const caught = rule.times_caught;
   const rival = (text) => h("a", { href: linkTo("rules", { text }) }, `Conflicts with ${text}`);
   return h(
     "article.card.item",
