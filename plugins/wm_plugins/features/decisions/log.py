@@ -86,6 +86,9 @@ def _add(db: sqlite3.Connection, event: wm.Event, id: str, body: wm.Json) -> Non
         "transcript": event.cause.get("transcript"),
         "tool_use": event.cause.get("tool_use"),
     }
+    for key, kind in {"agent_proposal": dict, "human_correction": dict, "reasoning": str}.items():
+        if not isinstance(decision[key], kind | None):
+            raise ValueError(f"`{key}` is of another type")
     row = (event.subject, event.time, event.session, body["decision_type"], decision["file_path"])
     db.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?)", (*row, json.dumps(decision)))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import wm
 
@@ -13,6 +13,13 @@ if TYPE_CHECKING:
 
 FIXES = wm.Stream("fixes", shareable=True)
 RECORDED, DISMISSED, RESTORED = "fix.recorded", "fix.dismissed", "fix.restored"
+_GUARD = {"unit": str, **{part: [str] for part in ("left", "old", "new", "right", "needs")}}
+_FILE = {"path": str, "guards": [{**_GUARD, "is_essential": int}]}
+_SHAPES = {
+    RECORDED: {"description": str, "commit": str | None, "test": str | None, "files": [_FILE]},
+    DISMISSED: {"guards": [str]},
+    RESTORED: {},
+}
 
 
 class Ledger(wm.Projection):
@@ -29,6 +36,8 @@ class Ledger(wm.Projection):
     def fold(self, db: sqlite3.Connection, event: wm.Event) -> None:
         if event.type not in (RECORDED, DISMISSED, RESTORED) or event.version != 1:
             return
+        if not _fits(event.body, _SHAPES[event.type]):
+            raise ValueError("a field is missing or of another type")
         key, order = (event.subject, event.type == RECORDED), (event.clock, event.id)
         known = db.execute("SELECT clock, id FROM latest WHERE subject = ? AND is_record = ?", key)
         if order > next(known, (-1, "")):
@@ -37,6 +46,15 @@ class Ledger(wm.Projection):
 
     def forget(self, db: sqlite3.Connection, subject: str) -> None:
         db.execute("DELETE FROM latest WHERE subject = ?", (subject,))
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    """Teammates write these events too, and one that is malformed would fail every check."""
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and all(_fits(value.get(k), x) for k, x in shape.items())
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(x and _fits(x, shape[0]) for x in value)
+    return isinstance(value, shape)
 
 
 def latest(project: wm.Project, type: str) -> list[tuple[str, str, wm.Json]]:
