@@ -1,7 +1,7 @@
 """A PostgreSQL server of the tests' own on loopback, and a relay that cuts connections to it."""
 
 import os
-import select
+import selectors
 import shutil
 import socket
 import subprocess
@@ -89,14 +89,15 @@ class Relay:
                 threading.Thread(target=self._relay, args=(client,), daemon=True).start()
 
     def _relay(self, client):
-        left = self.allowance()
+        left, waiting = self.allowance(), selectors.PollSelector()
         with client, socket.create_connection(("127.0.0.1", self._target)) as server:
             other = {client: server, server: client}
             for end in other:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                waiting.register(end, selectors.EVENT_READ)
             with suppress(OSError):
                 while left > 0:
-                    source = select.select(list(other), [], [])[0][0]
+                    source = waiting.select()[0][0].fileobj
                     if not (data := source.recv(min(left, 65536))):
                         return
                     left -= len(data)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import lru_cache
 
 import wm
 
 KEPT_FOR_SECONDS = 7 * 24 * 3600
 _SCHEMA = 2
-_database = cache(wm.Database)
+_database = lru_cache(4)(wm.Database)
 
 
 @contextmanager

@@ -216,7 +216,7 @@ class Log:
             self.store.save(batch, stamps)
 
 
-log_of = lru_cache(8)(Log)
+log_of = lru_cache(4)(Log)
 
 
 def _revision(row: Sequence[Any]) -> Revision:

@@ -82,12 +82,12 @@ def open_store(project: wm.Project) -> Store:
     return Store(_log_view(project, path), domains, path)
 
 
-@lru_cache(8)
+@lru_cache(4)
 def domains_of(project: wm.Project) -> Domains:
     return Domains(project.plugins.collect(wm.hookspecs.wm_domain_models))
 
 
-@lru_cache(8)
+@lru_cache(4)
 def _log_view(project: wm.Project, path: Path) -> wm.View:
     backends = project.plugins.collect(wm.hookspecs.wm_storage)
     open_file = next((x.open_file for x in backends if x.name == "jsonl"), None)
