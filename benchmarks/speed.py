@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import nullcontext
 from pathlib import Path
 from statistics import median, quantiles
@@ -128,20 +129,19 @@ def server(corpus, scratch, peers, runs):
     say(corpus, "spawn to tools/list", median(starts[0]), "empty", median(starts[1]))
     names = called_names(copy, 40)
     time.sleep(SETTLING_SECONDS)
-    walks = [copy.run("git", "status", "--short")[0] for _ in names]
+    status = median(copy.run("git", "status", "--short")[0] for _ in names)
+    walk = median(timeit.repeat(wm.Project.open(copy.root).index.refresh, number=1, repeat=20))
     with copy.serving() as running:
         time.sleep(2 * SETTLING_SECONDS)
         trivial = median(running.call(TRIVIAL_TOOL)[0] for _ in names)
-        print(
-            f"{corpus.name}: trivial {1000 * trivial:.1f} ms, a walk {1000 * median(walks):.1f} ms"
-        )
+        say(corpus, f"trivial call {1000 * trivial:.1f} ms; a walk", walk, "git status", status)
         for what, queries in (
             ("a name with its callers, first", names),
             ("a name with its callers, again", names),
             ("a miss", [f"noSuchName{number}" for number in range(len(names))]),
         ):
             spent = median(running.call("query_fact", query=x)[0] for x in queries)
-            say(corpus, what, spent, "two trivial calls and a walk", 2 * trivial + median(walks))
+            say(corpus, what, spent, "two trivial calls and a walk", 2 * trivial + walk)
 
 
 PARTS = {part.__name__: part for part in (index, hook, server)}

@@ -1,6 +1,9 @@
 """How the server treats any tool, and any client."""
 
 import json
+import os
+import subprocess
+import sys
 import threading
 
 import anyio
@@ -8,6 +11,7 @@ import pytest
 from mcp import Client
 
 import wm
+from wm.reading_ahead import read_ahead
 from wm.server import Server, upkeep
 
 pytestmark = pytest.mark.anyio
@@ -185,3 +189,24 @@ async def test_upkeep_waits_for_a_memory_and_its_failure_is_told(project, instal
     async with Client(Server(lambda: opened, ["shop"])) as client:
         result = await client.call_tool("order", {"title": "a"})
     assert "in the background, plugin shop failed" in result.structured_content["problems"][0]
+
+
+def test_a_failure_in_reading_ahead_names_its_plugin(project, install):
+    install("shop", "import wm\n@wm.hookimpl\ndef wm_read_ahead(): print('noise'); 1 / 0")
+    project.open().seed()
+    (problem,) = read_ahead(project.root)
+    assert problem.startswith("plugin shop failed")
+
+
+def test_reading_ahead_ends_when_its_server_is_killed(project, install, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    waiting = f"with open({str(pipe)!r}, 'w') as out: time.sleep(30); print(1, file=out)"
+    install("shop", f"import time, wm\n@wm.hookimpl\ndef wm_read_ahead():\n    {waiting}")
+    project.open().seed()
+    command = [sys.executable, "-m", "wm", "serve"]
+    with (
+        subprocess.Popen(command, cwd=project.root, stdin=subprocess.PIPE) as server,
+        pipe.open() as reader,
+    ):
+        server.kill()
+        assert reader.read() == ""  # returns once no process holds the other end

@@ -9,7 +9,7 @@ import pytest
 
 import in_process
 import wm
-from wm_plugins.features import predictions
+from wm.reading_ahead import read_ahead
 from wm_plugins.features.predictions.risk import fan_in_of
 
 project = in_process.project
@@ -111,14 +111,11 @@ def test_risk_rises_with_fixes_and_with_failures_after_edits(shop):
     assert risk("shop/api.py")["risk_score"] > calm["risk_score"]
 
 
-def test_upkeep_resolves_the_graph_ahead_and_a_cut_one_is_finished_later(shop):
-    project = shop.open()
-    for seconds in (0, 60):
-        with wm.operation(seconds) as operation:
-            predictions.wm_upkeep(project)
-        assert not operation.problems
+def test_a_graph_that_was_read_ahead_needs_no_more_resolving(shop):
+    shop.open().seed()
+    assert read_ahead(shop.root) == []
     with wm.operation(0):
-        assert fan_in_of(project, "shop/cart.py") == 1
+        assert fan_in_of(shop.open(), "shop/cart.py") == 1
 
 
 def test_a_private_name_is_found_without_its_underscore(shop):

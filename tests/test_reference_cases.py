@@ -24,7 +24,7 @@ def test_a_server_reads_dependencies_before_an_edit_has_to_wait_for_them(project
     for file in project.root.rglob("shapes/__init__.py"):
         os.utime(file, (0, 0))
     opened = project.open()
-    opened.plugins.notify(wm.hookspecs.wm_upkeep, project=opened)
+    opened.plugins.notify(wm.hookspecs.wm_read_ahead, project=opened)
     code = project.open().code()
     source = code.source("app.py")
     with wm.operation(0):  # no time to parse a dependency

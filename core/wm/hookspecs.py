@@ -129,6 +129,11 @@ def wm_upkeep(project: Project) -> None:
 
 
 @hookspec
+def wm_read_ahead(project: Project) -> None:
+    """Fill slow caches on disk. A server calls this once, in another process, at low priority."""
+
+
+@hookspec
 def wm_doctor(project: Project) -> Iterable[Diagnosis]:
     """Add checks to `wm doctor`."""
 

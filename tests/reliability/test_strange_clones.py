@@ -132,6 +132,7 @@ def use(root):
             said += [tools_of(opened)["validate_change"](f"{path[:-3]}2{path[-3:]}", text)]
         said += operation.problems
     opened.plugins.notify(wm.hookspecs.wm_upkeep, project=opened)
+    opened.plugins.notify(wm.hookspecs.wm_read_ahead, project=opened)
     return str(said)
 
 

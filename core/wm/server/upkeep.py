@@ -25,10 +25,10 @@ def keeping_up(get_project: Callable[[], Project]) -> Iterator[None]:
     ended = threading.Event()
 
     def work() -> None:
-        pause = _FIRST_SECONDS
+        pause, upkeep = _FIRST_SECONDS, _Upkeep()
         while not ended.wait(pause):
             try:
-                _keep_up(get_project())
+                upkeep.run(get_project())
             except Exception as error:  # such as a project whose folder is gone
                 print(f"wm: no background work: {explain(error)}", file=sys.stderr)
             pause = _EVERY_SECONDS
@@ -41,10 +41,24 @@ def keeping_up(get_project: Callable[[], Project]) -> Iterator[None]:
         ended.set()
 
 
-def _keep_up(project: Project) -> None:
-    if not project.location.has_memory:
-        return
-    with operation(_LIMIT_SECONDS) as current:
-        project.plugins.notify(hookspecs.wm_upkeep, project=project)
-    debug.log(f"upkeep ran, with {len(current.problems)} problems")
-    project.background_problems = [f"in the background, {x}" for x in current.problems]
+class _Upkeep:
+    def __init__(self) -> None:
+        self._reader: threading.Thread | None = None
+        self._reading_problems: list[str] = []
+
+    def run(self, project: Project) -> None:
+        if not project.location.has_memory:
+            return
+        if self._reader is None:
+            self._reader = threading.Thread(target=self._read_ahead, args=(project,), daemon=True)
+            self._reader.start()
+        with operation(_LIMIT_SECONDS) as current:
+            project.plugins.notify(hookspecs.wm_upkeep, project=project)
+        debug.log(f"upkeep ran, with {len(current.problems)} problems")
+        problems, self._reading_problems = current.problems + self._reading_problems, []
+        project.background_problems = [f"in the background, {x}" for x in problems]
+
+    def _read_ahead(self, project: Project) -> None:
+        from wm.reading_ahead import read_ahead
+
+        self._reading_problems = read_ahead(project.root)

@@ -53,7 +53,7 @@ def wm_doctor(project: wm.Project) -> Iterable[wm.Diagnosis]:
 
 
 @wm.hookimpl
-def wm_upkeep(project: wm.Project) -> None:
+def wm_read_ahead(project: wm.Project) -> None:
     from wm_plugins.features.history.log import log_of
 
     log_of(project).deeper()

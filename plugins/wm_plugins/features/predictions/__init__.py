@@ -30,10 +30,11 @@ def wm_services(project: wm.Project) -> Iterable[object]:
 
 
 @wm.hookimpl(trylast=True)  # the guard's own reading ahead matters more
-def wm_upkeep(project: wm.Project) -> None:
-    from .graph import resolve_ahead
+def wm_read_ahead(project: wm.Project) -> None:
+    from .graph import current_graph
 
-    resolve_ahead(project)
+    with current_graph(project):
+        pass
 
 
 @wm.hookimpl

@@ -10,7 +10,7 @@ import time
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
 
 import wm
@@ -37,13 +37,6 @@ def is_quick_to_get(project: wm.Project) -> bool:
     return _graph_of(project).is_nearly_built() or project.index.counts()[0] <= _FEW_FILES
 
 
-def resolve_ahead(project: wm.Project) -> None:
-    """Until it is whole for once, so that the first question need not wait."""
-    if not _graph_of(project).is_whole:
-        with suppress(wm.OutOfTime), current_graph(project):
-            pass
-
-
 @lru_cache(4)
 def _graph_of(project: wm.Project) -> Graph:
     return Graph(project)
@@ -66,10 +59,6 @@ class Graph:
         self._database = wm.Database(project.data / "predictions" / name)
         languages = [language.fingerprint for language in project.languages.all]
         self._version = zlib.crc32(f"{_FORMAT} {wm.__version__} {languages}".encode()) >> 1
-
-    @property
-    def is_whole(self) -> bool:
-        return self._walked > -float("inf")
 
     def is_nearly_built(self) -> bool:
         return self._database.path.exists() and len(self._unread) <= _FEW_FILES

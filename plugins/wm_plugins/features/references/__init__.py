@@ -8,11 +8,11 @@ from contextlib import suppress
 import wm
 
 
-@wm.hookimpl
-def wm_upkeep(project: wm.Project) -> None:
+@wm.hookimpl(tryfirst=True)  # the first edit waits for it
+def wm_read_ahead(project: wm.Project) -> None:
     from wm_plugins.features.references.warming import warm_up
 
-    with suppress(wm.OutOfTime, FileNotFoundError):  # the next round goes on from here
+    with suppress(FileNotFoundError):  # a file that was deleted meanwhile
         warm_up(project)
 
 

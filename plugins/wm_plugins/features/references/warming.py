@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
 
 import wm
 
 _FILES = 20
 
 
-@lru_cache(1)  # once for each server
 def warm_up(project: wm.Project) -> None:
     code, libraries = project.code(), set[wm.Library]()
     for path in sorted(code.paths(), key=lambda x: -os.lstat(code.file(x)).st_mtime)[:_FILES]:

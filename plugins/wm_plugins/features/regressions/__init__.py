@@ -47,7 +47,7 @@ def wm_status(project: wm.Project) -> Iterable[tuple[str, int]]:
 
 
 @wm.hookimpl
-def wm_upkeep(project: wm.Project) -> None:
+def wm_read_ahead(project: wm.Project) -> None:
     from wm_plugins.features.regressions.catalogue import catalogue
 
     for entry in catalogue(project).entries:
