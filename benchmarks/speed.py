@@ -36,6 +36,15 @@ def size_of(folder):
     return sum(x.stat().st_size for x in folder.rglob("*") if x.is_file())
 
 
+def walk_of(folder):
+    """The plainest walk of a tree: `scandir`, and `stat` for each file."""
+    for entry in os.scandir(folder):
+        if not entry.is_dir(follow_symlinks=False):
+            entry.stat(follow_symlinks=False)
+        elif entry.name != ".git":
+            walk_of(entry.path)
+
+
 def called_names(copy, count):
     """A sample of the project's functions and methods."""
     code, chooser = wm.Project.open(copy.root).code(), random.Random(7)
@@ -130,7 +139,7 @@ def server(corpus, scratch, peers, runs):
     names = called_names(copy, 40)
     time.sleep(SETTLING_SECONDS)
     status = median(copy.run("git", "status", "--short")[0] for _ in names)
-    walk = median(timeit.repeat(wm.Project.open(copy.root).index.refresh, number=1, repeat=20))
+    walk = median(timeit.repeat(lambda: walk_of(copy.root), number=1, repeat=20))
     with copy.serving() as running:
         time.sleep(2 * SETTLING_SECONDS)
         trivial = median(running.call(TRIVIAL_TOOL)[0] for _ in names)

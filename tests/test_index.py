@@ -125,3 +125,16 @@ def test_a_damaged_index_rebuilds_itself(project):
     for file in (project.root / ".git/wm").glob("index.db*"):
         file.write_bytes(b"rubbish" * 1000)
     assert project.report("query", "hello")["exists"]
+
+
+def test_a_large_tree_that_was_walked_before_shows_each_change(project):
+    project.write_all({f"m{n}.py": f"def f{n}(): ...\n" for n in range(520)})
+    for file in project.root.glob("*.py"):
+        os.utime(file, (0, 0))
+    opened = project.open()
+    assert len(opened.code().paths()) == 520
+    project.write_all({"m1.py": "def changed(): ...\n", "new.py": "def changed(): ...\n"})
+    (project.root / "m2.py").unlink()
+    code = opened.code()
+    assert {x.path for x in code.search(defines="changed")} == {"m1.py", "new.py"}
+    assert "m2.py" not in code.paths()

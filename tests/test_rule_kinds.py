@@ -2,9 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
+import regex
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import wm
 from wm.kit import RuleBook
+from wm_plugins.features.rules.kinds import could_be_in
 
 ROOT = Path(__file__).parent.parent
 
@@ -195,3 +199,31 @@ def test_outsiders_and_models_cannot_add_up_to_a_blocking_rule(project):
     ]:
         book.teach([rule], wm.Evidence(source, standing))
     assert [x.severity for x in book.rules_in_force()] == ["warning"]
+
+
+PIECES = [
+    *"ab A|()[]*?+.^$",
+    "(?:",
+    "(?i)",
+    "(?!",
+    "{0,2}",
+    "{1}",
+    r"\b",
+    r"\x61",
+    r"\(",
+    "\\\\",
+    "ab",
+]
+
+
+@settings(max_examples=1500, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
+def test_the_quick_look_passes_over_no_text_that_a_regex_matches(pattern):
+    try:
+        compiled = regex.compile(pattern)
+    except regex.error:
+        return
+    for text in ("a", "b", "ab", "AB", "ba", "aab", "a b", "(", "\\b", "bb"):
+        assert could_be_in(wm.Rule("regex", {"pattern": pattern}), text) or not compiled.search(
+            text
+        )

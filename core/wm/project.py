@@ -89,7 +89,7 @@ class Project:
         # Creating tables is slow, so it happens here and not in the first hook.
         self.plugins.collect(hookspecs.wm_status, project=self)
         seconds = round(time.monotonic() - started, 3)
-        return Seeded(len(new.paths), *new[1:], seconds, *self.index.counts(), self.index.skipped())
+        return Seeded(len(new.paths), *new[2:], seconds, *self.index.counts(), self.index.skipped())
 
     def erase(self, *subjects: str, author: Author) -> None:
         """Erase from the journal and from every projection, those of disabled plugins included."""

@@ -27,11 +27,14 @@ from wm.operations import current_operation
 T = TypeVar("T")
 _SOURCES_IN_MEMORY = 6000
 _TEXTS_IN_MEMORY = 64
+_FILES_WORTH_A_THREAD = 500
 
 
 class Refresh(NamedTuple):
     paths: list[str]
     """Every source file of the checkout."""
+    files: list[str]
+    """With all the others."""
     parsed: int
     symbols: int
     """In the parsed files, like `references`."""
@@ -46,6 +49,7 @@ class Index:
         self._store = Store(file, self.root)
         self._refreshing = threading.RLock()
         self._memos: dict[str, tuple[str, Any]] = {}
+        self._paths: list[str] = []
         self._state = 0
         """Differs whenever a refresh finds other files than the one before."""
         self._names_at = lru_cache(1)(lambda state: self._stored(self._store.defined_names))
@@ -57,15 +61,15 @@ class Index:
 
         `files` is `all_files`, for a caller that has just listed them.
         """
-        files = self.all_files() if files is None else files
+        files, stamps = self._walk() if files is None else (files, {})
         wait = min(max(current_operation().time_left(), 0), threading.TIMEOUT_MAX)
         if not self._refreshing.acquire(timeout=wait):
             raise OutOfTime("ran out of time while the index was being built")
         try:
-            return self._refresh(files, force)
+            return self._refresh(files, stamps, force)
         except Damaged:
             self._store.discard()
-            return self._refresh(files, force)
+            return self._refresh(files, stamps, force)
         finally:
             self._refreshing.release()
 
@@ -128,16 +132,28 @@ class Index:
             self.refresh()
             return read()
 
-    def _refresh(self, files: list[str], force: bool) -> Refresh:
+    def _walk(self) -> tuple[list[str], dict[str, str | None]]:
+        """All files, and the stamps of the last refresh's, which are taken while git lists."""
+        if len(self._paths) < _FILES_WORTH_A_THREAD:
+            return self.all_files(), {}
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as pool:
+            listing = pool.submit(self.all_files)
+            stamps = {path: stamp(f"{self.root}/{path}") for path in self._paths}
+        return listing.result(), stamps
+
+    def _refresh(self, files: list[str], taken: Mapping[str, str | None], force: bool) -> Refresh:
         operation = current_operation()
         known = self._store.stamps()
-        versions = {language: packing.version_of(language) for language in self._languages.all}
+        versions = {each.name: packing.version_of(each) for each in self._languages.all}
         stamps, jobs = {}, []
         for path in files:
             if language := self._languages.of(path):
                 file = f"{self.root}/{path}"
-                if file_stamp := stamp(file) or (os.path.islink(file) and "broken link"):
-                    stamps[path] = file_stamp = f"{file_stamp} {versions[language]}"
+                now = taken.get(path) or stamp(file) or (os.path.islink(file) and "broken link")
+                if now:
+                    stamps[path] = file_stamp = f"{now} {versions[language.name]}"
                     if known.pop(path, None) != file_stamp or force:
                         jobs.append(Job(path, language, file_stamp))
         parsed = symbols = references = done = 0
@@ -155,8 +171,8 @@ class Index:
                     operation.check_time()
         if jobs or known:
             self._store.forget(known)
-        self._state = hash(tuple(stamps.items()))
-        return Refresh(list(stamps), parsed, symbols, references)
+        self._state, self._paths = hash(tuple(stamps.items())), list(stamps)
+        return Refresh(self._paths, files, parsed, symbols, references)
 
     def _read_source(self, file: str, file_stamp: str) -> Source:
         language = self._language_of(file)

@@ -132,7 +132,7 @@ class Snapshot:
     def paths(self) -> list[str]:
         """Every source file of the project. The first call walks the tree."""
         if self._disk.paths is None:
-            self._disk.paths = self.project.index.refresh(self.all_files()).paths
+            self._disk.paths, self._disk.files, *_ = self.project.index.refresh(self._disk.files)
         if not self._texts:
             return self._disk.paths
         unsaved = {file.removeprefix(f"{self.root}/"): text for file, text in self._texts.items()}

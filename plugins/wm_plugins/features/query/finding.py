@@ -101,14 +101,14 @@ def _defined(code: wm.Snapshot, name: str) -> Iterator[Hit]:
 
 
 def _modules(code: wm.Snapshot, name: str) -> Iterator[Hit]:
-    in_use = {code.project.languages.of(path) for path in code.paths()}
+    in_use = _examples(code)
     seen: set[wm.Source] = set()
     for language in (x for x in code.project.languages.all if x in in_use or not in_use):
         resolver = code.resolver(language)
         for module in wm.found(resolver.modules_named(name)):
             seen.update(wm.sources_of(module))
             yield Hit(resolver, module)
-    for path in code.paths():
+    for path in (x for x in code.paths() if name in x):
         folder, _, file = path.rpartition("/")
         stem = file.partition(".")[0]
         is_entry = stem in ("__init__", "index", "mod") and folder.rpartition("/")[2] == name
@@ -132,9 +132,14 @@ def _imports_of(code: wm.Snapshot, name: str) -> Iterator[wm.Symbol]:
         yield from (symbol for symbol in source.declared(0, name) if symbol.kind == "import")
 
 
+def _examples(code: wm.Snapshot) -> dict[wm.Language | None, str]:
+    """A path for each language in use."""
+    by_suffix = {path.rpartition(".")[2]: path for path in code.paths()}
+    return {code.project.languages.of(path): path for path in by_suffix.values()}
+
+
 def _one_file_per_language(code: wm.Snapshot) -> Iterator[wm.Source]:
-    examples = {code.project.languages.of(path): path for path in code.paths()}
-    return filter(None, map(code.source, examples.values()))
+    return filter(None, map(code.source, _examples(code).values()))
 
 
 def _built_in(code: wm.Snapshot, name: str) -> Iterator[Hit]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import wm
 from wm.kit import Excerpt, affected, shell_commands
 from wm_plugins.features.rules.book import Book
-from wm_plugins.features.rules.kinds import applies, hits
+from wm_plugins.features.rules.kinds import applies, could_be_in, hits
 from wm_plugins.features.rules.kinds.kind import ALWAYS, WORD, Hit, covers
 from wm_plugins.features.rules.kinds.shell import runs
 from wm_plugins.features.rules.ledger import decoded
@@ -51,7 +51,9 @@ class Enforcer:
         for rule in self._book.triggered_by(words, [path]):
             if rule.kind == "path":
                 yield from self._protected(rule, path)
-            elif after.text and not is_rule_file and applies(rule, path, language):
+            elif is_rule_file or not could_be_in(rule, after.text):
+                continue
+            elif applies(rule, path, language):
                 try:
                     introduced = _introduced(rule, before, after)
                 except wm.WmError as reason:

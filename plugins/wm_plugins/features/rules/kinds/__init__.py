@@ -27,6 +27,10 @@ def applies(rule: wm.Rule, path: str, language: wm.Language | None) -> bool:
     return not rule.scope or covers(rule.scope, path)
 
 
+def could_be_in(rule: wm.Rule, text: str) -> bool:
+    return bool(text) and rule.kind in KINDS and KINDS[rule.kind].could_be_in(rule.match, text)
+
+
 def hits(rule: wm.Rule, excerpt: Excerpt) -> list[Hit]:
     """Whatever the rule's scope. A kind from a later wm finds nothing."""
     kind = KINDS.get(rule.kind)

@@ -47,6 +47,10 @@ class Kind:
         hold one of these words."""
         raise NotImplementedError
 
+    def could_be_in(self, match: wm.Json, text: str) -> bool:
+        """A quick look, for kinds that no word triggers."""
+        return True
+
     def find(self, rule: wm.Rule, excerpt: Excerpt) -> Iterable[Hit]:
         return ()
 

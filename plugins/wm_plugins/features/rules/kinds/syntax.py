@@ -92,10 +92,11 @@ class Patterns(Kind):
     def triggers(self, match: wm.Json) -> set[str]:
         return {ALWAYS}  # a match can be far longer than the lines that changed
 
+    def could_be_in(self, match: wm.Json, text: str) -> bool:
+        words = (x for x in WORD.findall(match["pattern"]) if not x.startswith("$"))
+        return "selector" in match or all(word in text for word in words)
+
     def find(self, rule: wm.Rule, excerpt: kit.Excerpt) -> Iterator[Hit]:
-        words = (x for x in WORD.findall(rule.match["pattern"]) if not x.startswith("$"))
-        if "selector" not in rule.match and not all(word in excerpt.text for word in words):
-            return
         try:
             from ast_grep_py import SgRoot
         except ImportError as error:

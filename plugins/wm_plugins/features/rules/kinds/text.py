@@ -29,12 +29,13 @@ class Regexes(Kind):
     def triggers(self, match: wm.Json) -> set[str]:
         return {ALWAYS}
 
+    def could_be_in(self, match: wm.Json, text: str) -> bool:
+        return _needed_literal(match["pattern"]) in text
+
     def find(self, rule: wm.Rule, excerpt: Excerpt) -> Iterator[Hit]:
-        pattern, text = rule.match["pattern"], excerpt.text
-        if _leading_literal(pattern) not in text:
-            return
         import regex
 
+        pattern, text = rule.match["pattern"], excerpt.text
         try:
             found = regex.finditer(pattern, text, regex.MULTILINE, timeout=_TIME_LIMIT_SECONDS)
             for match, _ in zip(found, range(_MAX_HITS), strict=False):
@@ -62,10 +63,18 @@ class Regexes(Kind):
 
 
 @cache
-def _leading_literal(pattern: str) -> str:
-    """What every match starts with. Looking for it spares compiling most patterns."""
-    literal = re.match(r"(?:\\b|\^)?((?:[\w @#:=<>/-](?![*?{]))*)", pattern)
-    return literal[1] if literal and not re.search(r"\||\(\?", pattern) else ""
+def _needed_literal(pattern: str) -> str:
+    """What every match holds, or nothing if in doubt. It spares compiling most patterns."""
+    plain = re.sub(r"\\[bBsSwWdDAZnt\W]", ".", pattern)
+    if re.search(r"\\|\(\?(?![:=!]|<[=!])|\[\^?\]|\[[^\]]*\[", plain):
+        return ""
+    plain = re.sub(r"\[[^\]]*\]", ".", plain)
+    while (outer := re.sub(r"\([^()]*\)", ".", plain)) != plain:
+        plain = outer
+    if "|" in plain:
+        return ""
+    plain = re.sub(r".(?:[*?]|\{[^}]*\})+", ".", plain, flags=re.DOTALL)
+    return str(max(re.findall(r"[\w @#:=<>/-]+", plain), key=len, default=""))
 
 
 class Advice(Kind):
