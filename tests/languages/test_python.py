@@ -110,7 +110,9 @@ def test_valid_or_uncertain_code_is_not_reported(app, code):
 def test_an_example_project_is_not_the_dependency_that_it_is_named_for(project):
     project.write("examples/celery/pyproject.toml", 'dependencies = ["celery"]\n')
     project.write("examples/celery/make_celery.py", "")
-    assert project.missing("examples/celery/app/views.py", "from celery.result import A\n") == []
+    project.add_python_environment()
+    code = "from celery.result import A\n\ndef f(task): task.update_its_state()\n"
+    assert project.check("examples/celery/app/views.py", code) == []
 
 
 def test_a_very_long_sum_is_still_read(app):

@@ -221,9 +221,9 @@ class ModuleResolver(wm.Resolver):
         )
         is_inside = source and any(source.file.startswith(f"{folder}/") for folder in folders)
         has_code = any(x.endswith(".py") for folder in folders for x in self.code.entries(folder))
-        is_a_project = any(_PROJECT_FILES & self.code.entries(x).keys() for x in folders)
-        is_own = is_inside and has_code and not is_a_project
-        is_open = any(x.is_open for x in modules) or bool(declared and not is_own)
+        if declared and all(_PROJECT_FILES & self.code.entries(x).keys() for x in folders):
+            return UNKNOWN  # an example that is named for a dependency which is not installed
+        is_open = any(x.is_open for x in modules) or bool(declared and not (is_inside and has_code))
         return (Module(name, (), folders, is_open),)
 
     def _project_roots(self, source: Source | None) -> list[str]:
