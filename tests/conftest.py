@@ -1,9 +1,13 @@
 import os
+import resource
 
 import pytest
 
 pytest_plugins = ["wm.testing"]
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each wm process compiles wm anew
+# Caches keep the files of some earlier tests' projects open: more than the usual limit of 1,024.
+_, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 20_000) if most > 0 else 10_000, most))
 
 
 @pytest.fixture
