@@ -61,15 +61,14 @@ class Index:
 
         `files` is `all_files`, for a caller that has just listed them.
         """
-        files, stamps = self._walk() if files is None else (files, {})
         wait = min(max(current_operation().time_left(), 0), threading.TIMEOUT_MAX)
         if not self._refreshing.acquire(timeout=wait):
             raise OutOfTime("ran out of time while the index was being built")
         try:
-            return self._refresh(files, stamps, force)
+            return self._refresh(files, force)
         except Damaged:
             self._store.discard()
-            return self._refresh(files, stamps, force)
+            return self._refresh(files, force)
         finally:
             self._refreshing.release()
 
@@ -143,8 +142,9 @@ class Index:
             stamps = {path: stamp(f"{self.root}/{path}") for path in self._paths}
         return listing.result(), stamps
 
-    def _refresh(self, files: list[str], taken: Mapping[str, str | None], force: bool) -> Refresh:
+    def _refresh(self, files: list[str] | None, force: bool) -> Refresh:
         operation = current_operation()
+        files, taken = self._walk() if files is None else (files, {})
         known = self._store.stamps()
         versions = {each.name: packing.version_of(each) for each in self._languages.all}
         stamps, jobs = {}, []
