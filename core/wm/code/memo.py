@@ -47,10 +47,8 @@ class Memo:
             raise
         finally:
             rests_on = self._rests_on
-            self.open_questions, self._rests_on = (
-                depth,
-                min(outer, rests_on) if rests_on < depth else outer,
-            )
+            self.open_questions = depth
+            self._rests_on = min(outer, rests_on) if rests_on < depth else outer
             if self._assumed:
                 self._settle(key, depth, rests_on)
         return result

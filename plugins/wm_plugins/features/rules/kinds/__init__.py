@@ -36,7 +36,7 @@ def hits(rule: wm.Rule, excerpt: Excerpt) -> list[Hit]:
     kind = KINDS.get(rule.kind)
     if kind is None or (kind.reads_code and excerpt.language is None):
         return []
-    return list(kind.find(rule, excerpt))
+    return list(kind.find(rule, excerpt)) if kind.could_be_in(rule.match, excerpt.text) else []
 
 
 def triggers(rule: wm.Rule) -> set[str]:
